@@ -50,6 +50,11 @@ def batch(url: str, questions: int, arm: tuple[str, ...]) -> Cost:
     return spawn([*COMMITTEE, "batch", str(file), "--out", f"{file}.out", *options, *arm])
 
 
+def throughput(calls: list[dict[str, Any]]) -> float:
+    span = max(it["answered"] for it in calls) - min(it["received"] for it in calls)
+    return len(calls) * DELAY / IN_FLIGHT / span
+
+
 def against_litellm(name: str, questions: int, arm: tuple[str, ...]) -> list[Ratio]:
     """Each side's CPU is net of a run with one question, which holds the imports."""
     with model_server(DELAY) as url:
@@ -61,17 +66,17 @@ def against_litellm(name: str, questions: int, arm: tuple[str, ...]) -> list[Rat
             spawn([sys.executable, "-m", __spec__.name, "bare", url], json.dumps(part))
             for part in ([it["body"] for it in part] for part in (seen[:few], seen[few:]))
         )
+        bare_calls = requests_seen(url)[len(seen) + few :]
     calls = seen[few:]
-    span = max(it["answered"] for it in calls) - min(it["received"] for it in calls)
     ours, bare = whole.cpu - start.cpu, bare_whole.cpu - bare_start.cpu
     each = 1000 / (len(calls) - few)
     return [
         Ratio(
             f"{name}: throughput over what {IN_FLIGHT} in flight allow",
-            len(calls) * DELAY / IN_FLIGHT / span,
+            throughput(calls),
             0.9,
             at_least=True,
-            detail=f"{len(calls):,} calls in {span:.1f} s",
+            detail=f"{len(calls):,} calls; bare litellm reaches {throughput(bare_calls):.2f}",
         ),
         Ratio(
             f"{name}: CPU for each call over bare litellm's",

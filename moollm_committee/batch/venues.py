@@ -35,8 +35,11 @@ class Here:
         self.desk = desk
         self.caps = caps
         self.yes = batch.yes
+        # Spare runs fill the slots of those that are starting or ending. Under a cap, they would
+        # only be more runs to leave half done.
+        spare = batch.concurrency // 2 if caps == Capped() else 0
         # The embedded model has one slot, and reuses a prefix only from the call before.
-        self.width = 1 if embedded else batch.concurrency
+        self.width = 1 if embedded else batch.concurrency + spare
 
     @property
     def refusal(self) -> CommitteeError | None:

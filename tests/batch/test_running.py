@@ -125,7 +125,7 @@ def test_a_bad_key_stops_the_batch_and_leaves_no_run_short_handed(batch, server)
     assert result.code == 1
     assert "Wrong key." in result.err
     assert len(server.requests) <= 6
-    assert [row["status"] for row in sheet()].count("not started") == 18
+    assert [row["status"] for row in sheet()].count("not started") == 17
     server.respond = lambda seen: None
     assert batch().code == 0
     assert all(len(line["deliberation"]["positions"]) == 3 for line in batch.results)
