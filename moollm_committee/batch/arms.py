@@ -12,8 +12,9 @@ from moollm_committee.engine.forecast import forecast
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.catalog import Model, resolve
 from moollm_committee.runs import Desk, Setup
-from moollm_committee.runs.planning import convene
+from moollm_committee.runs.planning import convene, private_files
 from moollm_committee.runs.seating import models_by_seat
+from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.definitions import MODES
 from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import SUFFIXES, Library, kind_of
@@ -109,10 +110,19 @@ def _variant(desk: Desk, name: str, base: Setup, first: Arm) -> Arm:
     if is_baseline and "rubric" not in changes:
         setup = replace(setup, rubric=None)  # Revising it would make it something else.
     if MEMBERS not in protocol.roles and not protocol.committee:
-        # With no members to hold them, the members' own facts go where the row's facts go.
-        facts = [fact for member in committee.members for fact in member.knows]
-        setup = replace(setup, dealt=[*setup.dealt, *facts], size=1)
+        setup = _knowing_all(setup, committee)
     return make_arm(desk, name, _fitted(desk, setup), matches)
+
+
+def _knowing_all(setup: Setup, committee: Committee) -> Setup:
+    """With no members to hold them, their own facts and files go where the row's go."""
+    facts = [fact for member in committee.members for fact in member.knows]
+    owners = {file: member.id for member in committee.members for file in private_files(member)}
+    # Two files with one name would be taken for the same file.
+    files = [msgspec.structs.replace(it, name=f"{id}/{it.name}") for it, id in owners.items()]
+    return replace(
+        setup, dealt=[*setup.dealt, *facts], attachments=[*setup.attachments, *files], size=1
+    )
 
 
 def _fitted(desk: Desk, setup: Setup) -> Setup:

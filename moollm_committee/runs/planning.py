@@ -147,7 +147,7 @@ def _seats(
         knows.setdefault(seating.find_seat(written, seats), []).extend(facts)
     for id, seat in seats.items():
         card = replace(seat.card, knows=(*seat.card.knows, *map(well_formed, knows.get(id, ()))))
-        files = _private_files(card, earlier.get(id))
+        files = private_files(card, earlier.get(id))
         seats[id] = replace(seat, card=card, private_files=files)
     for written, dials in setup.dials.items():
         id = seating.find_seat(written, seats)
@@ -173,7 +173,7 @@ def _with_cards(members: Sequence[Persona], cards: Sequence[Persona]) -> list[Pe
     return list(by_id.values())
 
 
-def _private_files(card: Persona, earlier: Seat | None) -> tuple[Attachment, ...]:
+def private_files(card: Persona, earlier: Seat | None = None) -> tuple[Attachment, ...]:
     if earlier and earlier.card.known_files == card.known_files:
         return earlier.private_files
     return tuple(

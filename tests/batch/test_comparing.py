@@ -91,7 +91,10 @@ def test_every_arm_gets_the_same_deal_unless_facts_are_shared(batch, server):
 
 
 def test_a_baseline_has_the_members_facts_and_none_of_the_trimmings(batch, server):
-    Path("mine.yml").write_text("members: [{card: maya, knows: [A secret.]}, joe]\nprotocol: quick")
+    Path("memo.txt").write_text("A leak.")
+    Path("mine.yml").write_text(
+        "members: [{card: maya, knows: [A secret., file: memo.txt]}, joe]\nprotocol: quick"
+    )
     batch.write(1, expected="yes")
     options = (
         "--committee",
@@ -105,7 +108,8 @@ def test_a_baseline_has_the_members_facts_and_none_of_the_trimmings(batch, serve
     assert list(found) == ["mine", "solo", "vote"]
     assert (found["solo"]["usage"]["calls"], found["vote"]["usage"]["calls"]) == (1, 2)
     assert found["vote"]["models"] == ["openai/big", "openai/mock"]
-    assert ["A secret." in s.prompt for s in server.requests if speaker(s) == "Adviser"] == [True]
+    [alone] = [seen.prompt for seen in server.requests if speaker(seen) == "Adviser"]
+    assert "A secret." in alone and "A leak." in alone
 
 
 def test_a_vote_can_be_sized_to_the_first_arms_tokens(batch):
