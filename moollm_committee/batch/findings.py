@@ -11,7 +11,8 @@ NOTHING = "–"
 
 def findings(summary: Figures) -> Iterator[str]:
     arms = {arm["name"]: arm for arm in summary["arms"]}
-    for it in summary["differences"][: max(3, len(arms) - 1)]:  # Of many, only the first arm's.
+    differences = summary["differences"][: max(3, len(arms) - 1)]  # Of many, only the first arm's.
+    for it in map(_better_first, differences):
         yield f"{_accuracy(it)} {_spend(arms[it['arm']], arms[it['against']])}".strip()
     for it in summary["judged"]:
         yield f"{_preference(it)} {_spend(arms[it['arm']], arms[it['against']])}".strip()
@@ -49,9 +50,13 @@ def share(estimate: Figures) -> str:
     return f"{estimate['value']:.0%} ({estimate['low']:.0%} to {estimate['high']:.0%})"
 
 
-def points(estimate: Figures, sign: int = 1) -> str:
-    low, high = sorted(sign * 100 * estimate[key] for key in ("low", "high"))
-    return f"{low:+.0f} to {high:+.0f}".replace("-", "−")
+def points(estimate: Figures) -> str:
+    return f"{signed(estimate['low'])} to {signed(estimate['high'])}"
+
+
+def signed(share: float) -> str:
+    whole = round(100 * share)
+    return f"{whole:+}".replace("-", "−") if whole else "0"
 
 
 def _line(arm: Figures) -> dict[str, str | None]:
@@ -70,13 +75,20 @@ def _line(arm: Figures) -> dict[str, str | None]:
     }
 
 
+def _better_first(it: Figures) -> Figures:
+    """Beside "less accurate", nobody could tell what a plus sign means."""
+    if it["value"] >= 0:
+        return it
+    turned = {"value": -it["value"], "low": -it["high"], "high": -it["low"]}
+    return it | turned | {"arm": it["against"], "against": it["arm"]}
+
+
 def _accuracy(it: Figures) -> str:
-    gap = f"{abs(it['value']) * 100:.1f}".removesuffix(".0")
-    way, sign = ("more", 1) if it["value"] >= 0 else ("less", -1)
-    claim = f"{gap} points {way} accurate than" if it["value"] else "as accurate as"
+    gap = f"{it['value'] * 100:.1f}".removesuffix(".0")
+    claim = f"{gap} points more accurate than" if it["value"] else "as accurate as"
     return (
         f"{it['arm']} was {claim} {it['against']} on {plural(it['questions'], 'question')} "
-        f"(95% interval {points(it, sign)}). {_noise(it)}"
+        f"(95% interval {points(it)}). {_noise(it)}"
     )
 
 

@@ -34,6 +34,7 @@ def write_report(
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     pages.filters |= {"share": findings.share, "points": findings.points, "plural": plural}
+    pages.filters["signed"] = findings.signed
     pages.filters["percent"] = lambda it: findings.NOTHING if it is None else f"{it:.0%}"
     judged = defaultdict(list)
     for judgement in judgements:

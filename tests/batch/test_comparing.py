@@ -48,6 +48,16 @@ def test_pooled_facts_stand_beside_the_final_question(batch, server, facts, said
     assert f"## Your task\n{said}Answer from the facts. Is 0 lucky?" in server.requests[-1].prompt
 
 
+def test_a_finding_names_the_better_arm_first(batch, server):
+    batch.write(8, expected="no")
+    server.respond = lambda seen: {"correct_answer": "no"} if speaker(seen) == "Adviser" else None
+    summary = batch("--compare", "solo").json
+    assert summary["differences"][0]["value"] == -1
+    assert summary["findings"][0].startswith(
+        "solo was 100 points more accurate than vote on 8 questions (95% interval +43 to +100)."
+    )
+
+
 def test_repeats_do_not_pass_for_more_questions(batch, server):
     batch.write(2, expected="no")
     server.respond = lambda seen: {"correct_answer": "no"} if speaker(seen) == "Adviser" else None
