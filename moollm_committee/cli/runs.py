@@ -17,7 +17,7 @@ def runs(limit: int, as_json: bool) -> None:
     """List stored runs, newest first."""
     listings = Index().runs(limit)
     if as_json:
-        print_json([{"run": it.id, **it._asdict()} for it in listings])
+        print_json([it.as_json() for it in listings])
     elif listings:
         rows = [
             (

@@ -24,6 +24,11 @@ class Listing(NamedTuple):
     status: str
     verdict: str
 
+    def as_json(self) -> dict[str, object]:
+        """With the id as `run`, which is its name in every other result."""
+        fields = self._asdict()
+        return {"run": fields.pop("id"), **fields}
+
 
 class Index:
     def __init__(self, path: Path | None = None) -> None:

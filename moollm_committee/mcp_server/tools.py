@@ -26,7 +26,7 @@ from moollm_committee.specs.library import Library
 WAIT_SECONDS = 25  # Many clients give up on a request after 30 or 60.
 RUNS_SEARCHED = 200
 
-_LISTED = ("id", "question", "protocol", "status")
+_LISTED = ("run", "question", "protocol", "status")
 
 INSTRUCTIONS = """\
 A committee of personas with opposing values debates a hard question, and code counts the votes.
@@ -152,7 +152,7 @@ class Tools:
         for listing in self.service.desk.journal.runs(RUNS_SEARCHED):
             with suppress(CommitteeError):
                 self.service.open(listing.id)
-                runs.append({key: getattr(listing, key) for key in _LISTED})
+                runs.append({key: listing.as_json()[key] for key in _LISTED})
             if len(runs) == limit:
                 break
         return {"runs": runs}

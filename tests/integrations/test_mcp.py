@@ -105,9 +105,9 @@ async def test_a_run_outlasts_the_request_that_started_it(connect, server, gate)
         call.cancel()  # As a client does at its timeout.
 
         [listed] = (await agent("list_runs"))["runs"]
-        during = await agent("get_run", run=listed["id"], after=0, wait=0)
+        during = await agent("get_run", run=listed["run"], after=0, wait=0)
         gate.set()
-        after = await agent("get_run", run=listed["id"], after=during["turns"])
+        after = await agent("get_run", run=listed["run"], after=during["turns"])
 
     assert (during["status"], after["status"]) == ("running", "accepted")
     assert [turn["round"] for turn in during["new_turns"]] == ["Opening statements"] * 5
