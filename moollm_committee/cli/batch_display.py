@@ -33,7 +33,7 @@ class Meter:
         self._console = console(stderr=True)
         self._standing: Standing | None = None
         self._began = self._logged = time.monotonic()
-        self._title = self._last_line = ""
+        self._title = ""
         self._notes = 0
         self._spinner = Spinner("dots", "Checking every row", style="dim")
         self._live = Live(

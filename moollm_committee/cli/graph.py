@@ -1,10 +1,10 @@
 """`committee graph`: read, export and label argument graphs."""
 
-import json
 from pathlib import Path
 
 import click
 
+from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import InputError
 from moollm_committee.project import graph_export, graphs
 from moollm_committee.project.graph_files import read_graph
@@ -14,7 +14,6 @@ from moollm_committee.text import fold, printable
 _topic = click.option(
     "--topic", help="The topic, or a unique part of it. By default, the one that changed last."
 )
-_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
 @click.group()
@@ -24,14 +23,14 @@ def graph() -> None:
 
 @graph.command()
 @_topic
-@_json
+@json_flag
 def show(topic: str | None, as_json: bool) -> None:
     """Show a stored graph and what stands in it."""
     known = graphs.topics(Path.cwd())
     topic = _choose(topic, known)
     stored = graphs.recall(Path.cwd(), topic)
     if as_json:
-        click.echo(json.dumps({"topic": topic, **stored}, indent=2))
+        print_json({"topic": topic, **stored})
         return
     click.echo(printable(f"Topic: {topic}\n\n{outline(stored)}"))
     if others := [name for name in known if name != topic]:
@@ -47,7 +46,7 @@ def show(topic: str | None, as_json: bool) -> None:
     show_default=True,
     help="The format to print.",
 )
-@_json
+@json_flag
 def export(topic: str | None, format: str, as_json: bool) -> None:
     """Print a stored graph for another tool."""
     stored = graphs.recall(Path.cwd(), _choose(topic, graphs.topics(Path.cwd())))
@@ -57,12 +56,12 @@ def export(topic: str | None, format: str, as_json: bool) -> None:
 
 @graph.command()
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
-@_json
+@json_flag
 def label(file: Path, as_json: bool) -> None:
     """Label each argument in a JSON or APX file IN, OUT or UNDECIDED."""
     read = read_graph(file)
     if as_json:
-        click.echo(json.dumps({"labels": read["labels"]}))
+        print_json({"labels": read["labels"]})
         return
     lines = (
         f"{word:<9}  {node} ({read['standings'][node]})" for node, word in read["labels"].items()

@@ -1,20 +1,19 @@
 """`committee lessons`: review what runs have proposed to remember."""
 
-import json
 from pathlib import Path
 
 import click
 
+from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.project import lessons as store
 from moollm_committee.project.lesson_file import Lesson
 from moollm_committee.text import printable
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 
 
 @click.group(invoke_without_command=True)
-@_json
+@json_flag
 @click.pass_context
 def lessons(context: click.Context, as_json: bool) -> None:
     """List this project's lessons. Only accepted ones reach later runs."""
@@ -29,7 +28,7 @@ def lessons(context: click.Context, as_json: bool) -> None:
 
 @lessons.command()
 @_ids
-@_json
+@json_flag
 def accept(ids: tuple[str, ...], as_json: bool) -> None:
     """Let lessons reach later runs. A unique prefix of an id is enough."""
     _print(store.accept(Path.cwd(), *ids), as_json)
@@ -37,7 +36,7 @@ def accept(ids: tuple[str, ...], as_json: bool) -> None:
 
 @lessons.command()
 @_ids
-@_json
+@json_flag
 def drop(ids: tuple[str, ...], as_json: bool) -> None:
     """Keep lessons out of later runs, and from being proposed again."""
     _print(store.drop(Path.cwd(), *ids), as_json)
@@ -45,7 +44,7 @@ def drop(ids: tuple[str, ...], as_json: bool) -> None:
 
 def _print(listed: list[Lesson], as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps(listed, indent=2))
+        print_json(listed)
     else:
         click.echo(printable("\n\n".join(map(_described, listed))) or "No lessons yet.")
 

@@ -33,9 +33,8 @@ class Meeting:
         self.rendered: dict[str, list[str]] = {}  # Entries as prompts show them.
         self._runs: Counter[str] = Counter()
         self._cast: dict[str, tuple[list[str], tuple[str, ...]]] = {}
-        self._copies: dict[
-            str, tuple[str, str, str]
-        ] = {}  # A cast seat's original, name and brief.
+        # For each cast seat: its original, name and brief.
+        self._copies: dict[str, tuple[str, str, str]] = {}
         self._lists = {
             name
             for step in self.plan.protocol.all_steps()

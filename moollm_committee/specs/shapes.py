@@ -29,9 +29,8 @@ class Shape(Struct, frozen=True, omit_defaults=True):
     low: float | None = None  # The bounds of a number, or of a list's length.
     high: float | None = None
     choices: tuple[str, ...] = ()
-    source: str | None = (
-        None  # An expression for the choices, or for what a list's items are about.
-    )
+    # An expression for the choices, or for what a list's items are about.
+    source: str | None = None
     item: "Shape | None" = None
     fields: "dict[str, Shape]" = {}
 
