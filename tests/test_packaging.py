@@ -15,7 +15,8 @@ def test_the_wheel_works_outside_the_checkout(project):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall("site")
         packed = set(archive.namelist())
-    sources = (path for path in (ROOT / "moollm_committee").rglob("*.*") if path.suffix != ".pyc")
+    files = (ROOT / "moollm_committee").rglob("*.*")
+    sources = (path for path in files if "__pycache__" not in path.parts)
     assert {path.relative_to(ROOT).as_posix() for path in sources} <= packed
 
     Path("site/moollm_committee/shipped/committees/default.yml").write_text("members: [vic, joe]")

@@ -48,7 +48,7 @@ def test_a_project_without_graphs_or_lessons_says_so(project):
 @pytest.mark.parametrize("options", [[], ["--json"], ["--format", "APX"]])
 def test_an_export_can_be_labelled(two_topics, project, options):
     (project / "exported").write_text(run(graph, "export", *options))
-    assert run(graph, "label", "exported", "--json") == '{"labels": {"n1": "IN"}}\n'
+    assert json.loads(run(graph, "label", "exported", "--json")) == {"labels": {"n1": "IN"}}
     assert run(graph, "label", "exported") == "IN         n1 (never attacked)\n"
 
 
