@@ -97,16 +97,21 @@ async def run_batch_async(
 ) -> dict[str, Any]:
     """As `run_batch`."""
     from moollm_committee.batch import running
-    from moollm_committee.batch.setup import Batch
+    from moollm_committee.batch.setup import CONCURRENCY, Batch
 
     check_options(options, BatchOptions)
     batch = Batch(
         file=Path(file),
         out=Path(out),
         setup=setup_of("", options),
+        template=options.get("question"),
+        sheet=options.get("sheet"),
+        share_facts=options.get("share_facts", False),
         compare=listed("compare", options.get("compare", ())),
+        judge=options.get("judge"),
         repeats=options.get("repeats", 1),
         limit=options.get("limit"),
+        concurrency=options.get("concurrency", CONCURRENCY),
         max_calls=options.get("max_calls"),
         max_cost=options.get("max_cost"),
         yes=options.get("yes", False),

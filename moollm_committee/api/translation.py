@@ -34,7 +34,7 @@ def setup_of(question: str, options: Mapping[str, Any]) -> Setup:
     given |= {key: os.fspath(given[key]) for key in _PATHS if key in given}
     given["files"] = list(map(os.fspath, listed("files", given.get("files", ()))))
     given["options"] = listed("options", given.get("options", ()))
-    return Setup(question=question, **given)
+    return Setup(**given | {"question": question})
 
 
 def event_of(signal: Signal, state: RunState) -> Turn | Notice | None:

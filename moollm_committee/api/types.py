@@ -40,9 +40,14 @@ class Options(_SetupOptions, total=False):
 
 
 class BatchOptions(_SetupOptions, total=False):
+    question: str | None
+    sheet: str | None
+    share_facts: bool
     compare: Sequence[str]
+    judge: str | None
     repeats: int
     limit: int | None
+    concurrency: int
 
 
 @dataclass(frozen=True, kw_only=True)

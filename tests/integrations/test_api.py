@@ -6,6 +6,7 @@ import threading
 from contextlib import aclosing, closing
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import moollm_committee as mc
@@ -132,6 +133,25 @@ def test_a_batch_is_not_paid_for_twice(project, server):
 
     assert summary["status"] == mc.run_batch("questions.csv", **options)["status"] == "finished"
     assert calls == len(server.requests) == 2
+
+
+def test_a_batch_takes_the_commands_options(project, server):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Renewals")
+    book.active.append(["Notes"])
+    sheet.append(["Client", "private_facts"])
+    sheet.append(["Acme", "Alpha.|Beta."])
+    book.save("clients.xlsx")
+    options = on(server, protocol="vote", out="results", compare=["solo"], judge="none")
+    options |= {"sheet": "Renewals", "question": "Should we renew {Client}?", "share_facts": True}
+
+    summary = mc.run_batch("clients.xlsx", **options)
+
+    assert (summary["status"], summary["judge"]) == ("finished", None)
+    wanted = ("Should we renew Acme?", "Alpha.", "Beta.")
+    assert {text in seen.prompt for seen in server.requests for text in wanted} == {True}
+    with pytest.raises(mc.InputError, match="concurrency cannot be 0"):
+        mc.run_batch("clients.xlsx", concurrency=0, **options)
 
 
 def test_the_manuals_examples_run(home, project, server, capsys):
