@@ -34,7 +34,8 @@ def setup_of(question: str, options: Mapping[str, Any]) -> Setup:
     given |= {key: os.fspath(given[key]) for key in _PATHS if key in given}
     given["files"] = list(map(os.fspath, listed("files", given.get("files", ()))))
     given["options"] = listed("options", given.get("options", ()))
-    return Setup(**given | {"question": question})
+    given["question"] = question
+    return Setup(**given)
 
 
 def event_of(signal: Signal, state: RunState) -> Turn | Notice | None:
