@@ -85,7 +85,8 @@ def _better_first(it: Figures) -> Figures:
 
 def _accuracy(it: Figures) -> str:
     gap = f"{it['value'] * 100:.1f}".removesuffix(".0")
-    claim = f"{gap} points more accurate than" if it["value"] else "as accurate as"
+    unit = "point" if gap == "1" else "points"
+    claim = f"{gap} {unit} more accurate than" if it["value"] else "as accurate as"
     return (
         f"{it['arm']} was {claim} {it['against']} on {plural(it['questions'], 'question')} "
         f"(95% interval {points(it)}). {_noise(it)}"

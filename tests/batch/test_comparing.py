@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from moollm_committee.batch.findings import findings
 from tests.support.command import fields, speaker
 from tests.support.server import Status
 
@@ -56,6 +57,14 @@ def test_a_finding_names_the_better_arm_first(batch, server):
     assert summary["findings"][0].startswith(
         "solo was 100 points more accurate than vote on 8 questions (95% interval +43 to +100)."
     )
+
+
+@pytest.mark.parametrize(("gap", "said"), [(0.01, "1 point"), (0.015, "1.5 points")])
+def test_a_finding_counts_its_points(batch, gap, said):
+    batch.write(1, expected="no")
+    summary = batch("--compare", "solo").json
+    summary["differences"][0]["value"] = gap
+    assert f"was {said} more accurate" in next(findings(summary))
 
 
 def test_repeats_do_not_pass_for_more_questions(batch, server):
