@@ -27,7 +27,10 @@ steps:
     ask: adviser
     sees: [question, files, options]
     temperature: 0
-    prompt: Answer from the facts. {{ question | gist }}
+    # As in pool-facts: a small model answers better with the facts beside the question.
+    prompt: >-
+      {% if card.knows %}The facts: {{ card.knows | join(' ') }} {% endif %}Answer from the facts.
+      {{ question | gist }}
     lead_in: "I vote <choice>, because"
     returns: {correct_answer: choice, reason: 2 sentences, confidence: 0.0..1.0}
   - {id: count, compute: tally, quiet: true, with: {votes: answer, options: options}}

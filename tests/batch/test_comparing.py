@@ -43,9 +43,10 @@ def test_pooling_a_hidden_fact_beats_a_vote(batch, server):
 @pytest.mark.parametrize(
     ("facts", "said"), [(["It is cursed."], "The facts: It is cursed. "), ([], "")]
 )
-def test_pooled_facts_stand_beside_the_final_question(batch, server, facts, said):
+@pytest.mark.parametrize("protocol", ["pool-facts", "solo"])
+def test_facts_stand_beside_the_final_question(batch, server, protocol, facts, said):
     batch.write(1, private_facts=facts)
-    batch(protocol="pool-facts")
+    batch(protocol=protocol)
     assert f"## Your task\n{said}Answer from the facts. Is 0 lucky?" in server.requests[-1].prompt
 
 
