@@ -1,0 +1,214 @@
+# An argument graph judged by grounded semantics, after Damion Rashford's Adversaria.
+protocol: adversaria
+purpose: Advocate and adversary build an argument graph, and code works out what survives
+committee: tribunal
+rubric: graph-verdict
+inputs:
+  phase:
+    type: devils-advocate | steelman | crucible | verdict | appeal
+    default: devils-advocate
+    about: One phase on the stored graph, or the first three together.
+  topic: {type: text, about: The name under which the graph is stored. The default is the question.}
+  grounds: {type: text, about: Why you appeal.}
+  graph: {recall: graph, key: (topic or question) | lower | trim}
+  traditions:
+    type: data
+    about: The ways of arguing that the seats draw on by name.
+    default:
+      socratic-questioning: Ask what a claim's words mean, until it meets a case that it cannot cover.
+      scholastic-disputation: State the best objections first, then answer each by a distinction.
+      talmudic-study: Read the rival's view so closely that you could defend it, and keep it on record.
+      devils-advocate: Demand proof of each merit that everyone has taken for granted.
+      second-panel: Have a ruling examined by people who had no part in it.
+      falsification: Name the observation that would refute the claim, and look for it.
+      pre-mortem: Suppose that the plan has failed, and tell how that happened.
+      authentic-dissent: Raise only the objections that you really hold.
+      nyaya-inference: Give the claim, its reason and an example where that reason is known to hold.
+      red-teaming: Take the part of whoever gains from the plan's failure.
+requires:
+  - that: graph.nodes or phase in ['devils-advocate', 'steelman']
+    else: There is no graph on this topic yet. Build one with --set phase=steelman, or name another with --set topic=NAME.
+  - that: grounds or phase != 'appeal'
+    else: An appeal needs grounds. Give them with --set grounds="...".
+roles:
+  advocate: 1
+  adversary: 1
+  judge: 1
+  appeal_panel: 1..3
+  president: {among: appeal_panel}
+isolation:
+  - {keep: appeal, from: [others appeal]}
+
+steps:
+  - id: case_for
+    when: phase in ['devils-advocate', 'steelman']
+    sees: &papers [question, files, options, lessons, traditions, grounds, graph]
+    steps:
+      - id: theses
+        when: not graph.nodes
+        ask: advocate
+        prompt: State the idea{% if options %}, which is the first option,{% endif %} as one plain claim. Then state its complete opposite.
+        returns: {nodes: [{text: sentence}, "each ['the idea', 'its opposite']"]}
+      - {id: founded, when: theses, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: theses}}
+      - id: steelman
+        ask: advocate
+        prompt: >-
+          Build the strongest case for {{ graph.nodes[0].id }}: "{{ graph.nodes[0].text }}" Give its
+          real grounds, each a different one, and own up to what it assumes.
+        lead_in: {nodes.text: A reason for it is that, lesson: &next_time "Next time, I should"}
+        returns:
+          nodes:
+            - &ground
+              target: one of graph.cases[0].nodes | reject('in', graph.nodes | rejectattr('by', 'eq', me) | map(attribute='id'))
+              type: claim | evidence | assumption | precedent
+              tradition: &tradition one of traditions | keys
+              text: sentence
+            - 2..4
+          lesson: &lesson optional text -- a note to yourself for next time, if you have one
+      - {id: built, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: steelman}}
+      - id: opposite
+        title: The opposite case
+        when: graph.cases[1]
+        ask: advocate
+        prompt: >-
+          Now argue the opposite with equal force:
+          "{{ (graph.nodes | selectattr('id', 'eq', graph.cases[1].root) | first).text }}"
+        lead_in: {nodes.text: A reason against the idea is that}
+        returns: {nodes: [{<<: *ground, target: "one of graph.cases[1].root"}, 1..3]}
+      - {id: balanced, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: opposite}}
+
+  - id: appeal
+    when: phase == 'appeal'
+    ask: appeal_panel
+    sees: *papers
+    prompt: >-
+      You had no part in this case. Weigh the grounds of appeal against the graph. You cannot
+      overrule a label, but you can add the arguments that the record lacks, for either side.
+    lead_in: {statement: The grounds of appeal, nodes.text: The record overlooks that}
+    returns:
+      statement: 2 sentences
+      nodes:
+        - target: one of graph.labels | keys
+          type: counter | weakness | mitigation | evidence | precedent
+          tradition: *tradition
+          text: sentence
+        - 0..2
+  - id: reopened
+    when: appeal
+    into: graph
+    compute: grounded
+    quiet: true
+    with: {graph: graph, moves: "appeal | adding({'side': 'appeal'})"}
+
+  # An unanswered attack wins, so each side answers the other until one has nothing to add.
+  - id: contest
+    when: phase != 'verdict'
+    repeat: 2
+    until: phase != 'devils-advocate' or not counters.nodes
+    sees: *papers
+    steps:
+      - id: crucible
+        when: phase != 'steelman'
+        ask: adversary
+        prompt: >-
+          Attack what still stands in the case for "{{ graph.nodes[0].text }}", and above all any
+          counter to your earlier attacks. Raise only objections that you believe. Add a link where
+          one claim silently rests on another.
+        lead_in: {nodes.text: The danger in this is that, lesson: *next_time}
+        returns:
+          nodes:
+            - target: one of graph.cases[0].nodes | select('in', graph.labels | keys('IN', 'UNDECIDED') + [graph.nodes[0].id]) | reject('in', graph.nodes | selectattr('by', 'eq', me) | map(attribute='id'))
+              type: weakness | counter
+              relation: undermines | contradicts | if_fails
+              tradition: *tradition
+              text: sentence
+            - 0..3
+          links:
+            - {source: &claim "one of graph.cases[0].nodes", relation: depends_on | supports, target: *claim}
+            - 0..1
+          lesson: *lesson
+        check:
+          - that: reply.nodes or graph.nodes | selectattr('by', 'eq', me)
+            else: Nothing has been tested yet. Raise at least your most serious doubt.
+      - {id: attacked, when: crucible, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: crucible}}
+      - id: counters
+        title: Right of reply
+        when: phase != 'crucible' and graph.nodes | rejectattr('by', 'in', advocate)
+        ask: advocate
+        prompt: >-
+          Answer the attacks that still stand. A counter shows that one is wrong, and a mitigation
+          makes it harmless. Leave an attack alone if you have no honest answer.
+        lead_in: {nodes.text: This can be answered by, conceded: I concede that}
+        returns:
+          nodes:
+            - target: one of graph.nodes | selectattr('type', 'in', ['weakness', 'counter']) | rejectattr('by', 'eq', me) | map(attribute='id') | reject('in', graph.labels | keys('OUT'))
+              type: counter | mitigation
+              tradition: *tradition
+              text: sentence
+            - 0..3
+          conceded: sentence -- what you could not answer, if anything
+      - {id: defended, when: counters, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: counters}}
+  - {id: standing, title: The graph, into: graph, compute: grounded, with: {graph: graph, moves: "[]"}}
+  - {stop: steelmanned, when: phase == 'steelman', deliverable: []}
+  - {stop: tested, when: phase == 'crucible', deliverable: []}
+
+  - id: judgment
+    title: Verdict
+    when: phase != 'appeal'
+    stage: SYNTHESIZE
+    into: verdict
+    ask: judge
+    sees: *papers
+    prompt: &explain >-
+      The labels are computed and final: IN stands, OUT is defeated. The thesis,
+      {{ graph.nodes[0].id }}, is {{ graph.labels[graph.nodes[0].id] }}{% if graph.nodes[0].id in graph.untested %},
+      but only by a move that the other side has had no turn to answer{% endif %}. Explain why,
+      citing nodes by id. Keep what was never attacked apart from what was attacked and held.
+    lead_in: &lead_in
+      summary: The thesis is {{ graph.labels[graph.nodes[0].id] }} because
+      findings.meaning: For the decision, this means that
+      opposite_case: "{% if graph.cases[1] %}On its own, the opposite case is {{ graph.labels[graph.cases[1].root] }} because{% endif %}"
+      unresolved: What remains unresolved is
+      lesson: *next_time
+    returns: &verdict
+      summary: text
+      findings: [{node: one of graph.labels | keys, meaning: sentence}, 1..4]
+      opposite_case: sentence
+      unresolved: sentence
+      lesson: *lesson
+  - id: ruling
+    title: Ruling on appeal
+    when: phase == 'appeal'
+    into: verdict
+    ask: president
+    sees: *papers
+    prompt: *explain
+    lead_in: *lead_in
+    returns: *verdict
+  - stop: untested
+    when: graph.nodes[0].id in graph.untested
+    note: >-
+      The thesis is {{ graph.labels[graph.nodes[0].id] }} only by a move that the other side has not
+      answered. Run the crucible or the steelman again to test it.
+  - {stop: survives, when: "graph.labels[graph.nodes[0].id] == 'IN'"}
+  - {stop: falls, when: "graph.labels[graph.nodes[0].id] == 'OUT'"}
+  - stop: undecided
+
+output:
+  headline: >-
+    The thesis is {{ graph.labels[graph.nodes[0].id] }}{{ ', untested' if graph.nodes[0].id in graph.untested }}:
+    {{ graph.nodes[0].text }}
+  deliverable: verdict
+  deliberation: {recommendation: verdict.summary}
+  result:
+    findings: verdict.findings
+    opposite_case: >-
+      {'label': graph.labels[graph.cases[1].root], 'standing': graph.standings[graph.cases[1].root],
+      'explanation': verdict.opposite_case} if graph.cases[1]
+    unresolved: verdict.unresolved
+    graph: graph
+  remember:
+    graph: graph
+    lessons: >-
+      (all.steelman + all.crucible + all.verdict) | selectattr('lesson') | reshape({'action': '{lesson}', 'for': '{by}'})
+      | adding({'trigger': 'when arguing about ' ~ (topic or question)[:80], 'source': 'adversaria', 'evidence': question[:200]})

@@ -1,0 +1,171 @@
+protocol: roberts-rules
+purpose: A formal meeting, with a motion, a second, amendments, a roll call and minutes
+inputs:
+  minutes: {recall: minutes, about: "This committee's earlier minutes."}
+roles:
+  members: 3..9
+  chair: {brief: You keep order and keep the minutes. You take no side and have no vote.}
+
+steps:
+  - id: call_to_order
+    ask: chair
+    sees: [question, files, options, minutes]
+    prompt: >-
+      Call the meeting to order and state the business before it.
+      {% if minutes %}Say what the earlier minutes decided that bears on it.{% else %}There are no
+      earlier minutes.{% endif %}
+    lead_in: The meeting will come to order. The business before us is
+    returns: {statement: 2 sentences}
+  - id: offering
+    fusable: true
+    steps:
+      - id: offers
+        title: Motions
+        ask: members
+        sees: [question, files, lessons, options, call_to_order]
+        prompt: >-
+          Word a motion that
+          {% if options and options != ['yes', 'no'] %}adopts the option that you prefer{% elif question | forms == ['yes_or_no'] or options %}puts the question itself to the vote, so that aye means yes to it{% else %}answers the question with one definite action{% endif %}.
+          Then say whether you move it. Moving it only opens the debate, and you may vote against it.
+        lead_in: {text: I move that we}
+        returns:
+          option: one of options if options != ['yes', 'no']
+          text: sentence
+          moves: bool
+  - {id: motion, compute: first, with: {of: "offers | selectattr('moves')"}}
+  - stop: no_motion
+    when: not motion
+    note: Nobody moved a motion, so nothing was decided.
+    deliverable: []
+    deliberation: {recommendation: "'Nobody moved a motion, so nothing was decided.'"}
+
+  - id: seconding
+    fusable: true
+    steps:
+      - id: seconds
+        ask: members
+        who: members | reject('eq', motion.by)
+        sees: [question, files, lessons, options, call_to_order, motion]
+        prompt: >-
+          {{ motion.by | name }} moves: "{{ motion.text }}" Second it if it deserves debate, even
+          if you oppose it. Then say which side you will speak on.
+        returns: {seconds: bool, side: pro | con}
+  - stop: died
+    when: not seconds | selectattr('seconds')
+    note: The motion died for want of a second.
+    deliverable: []
+    deliberation: {recommendation: "'The motion died for want of a second.'"}
+
+  - id: sides
+    compute: tally
+    quiet: true
+    with: {votes: seconds, field: "'side'", options: "['pro', 'con']"}
+  - id: floor
+    repeat: 2
+    until: not amendment
+    sees: &floor [question, files, lessons, options, call_to_order, all motion, seconds, all speeches]
+    steps:
+      - id: debate
+        fusable: true
+        steps:
+          - id: speeches
+            ask: members
+            # The mover opens, and then the sides alternate.
+            who: "[all.motion[0].by] + sides.groups.con | alternate(sides.groups.pro)"
+            order: turns
+            prompt: >-
+              The motion is: "{{ motion.text }}" Speak {{ 'against' if (seconds | by(me)).side == 'con' else 'for' }}
+              it, and answer the last speaker from the other side. If a change would win your vote,
+              move an amendment by giving the motion's whole new wording. Otherwise leave it empty.
+            lead_in:
+              speech: "I speak {{ 'against' if (seconds | by(me)).side == 'con' else 'for' }} the motion, because {{ card.lead_ins.opening }}"
+              text: I move that we
+            returns:
+              speech: 2 sentences
+              amends: bool
+              text: optional text -- the amended motion, in one sentence
+              option: one of options if options != ['yes', 'no'] -- the one that your wording adopts
+            check:
+              - {that: reply.text or not reply.amends, else: Give the amended motion's wording.}
+      - id: amendment
+        compute: first
+        quiet: true
+        with: {of: "speeches | selectattr('amends') | rejectattr('text', 'eq', motion.text)"}
+      # An amendment is voted on at once, so it can never itself be amended.
+      - id: amending
+        when: amendment
+        steps:
+          - id: amendment_ballot
+            fusable: true
+            steps:
+              - id: amendment_votes
+                title: Vote on the amendment
+                ask: members
+                prompt: >-
+                  {{ amendment.by | name }} moves to reword the motion as: "{{ amendment.text }}"
+                  Say whether you second that, and whether you prefer it to: "{{ motion.text }}"
+                sees: [question, files, lessons, options, call_to_order, all motion, seconds, all speeches, amendment]
+                returns: {seconds: bool, vote: yes | no | abstain}
+          - id: amendment_count
+            when: amendment_votes | selectattr('seconds') | rejectattr('by', 'eq', amendment.by)
+            compute: tally
+            with: {votes: amendment_votes, field: "'vote'"}
+          - id: adoption
+            title: The motion as amended
+            when: >-
+              amendment_votes | selectattr('seconds') | rejectattr('by', 'eq', amendment.by)
+              and amendment_count.winner == 'yes'
+            into: motion
+            compute: first
+            with: {of: "{'by': amendment.by, 'option': amendment.option, 'text': amendment.text}"}
+
+  - {id: ayes_and_noes, into: options, compute: ballot, quiet: true}
+  - id: voting
+    fusable: true
+    steps:
+      - id: roll_call
+        ask: members
+        sees: *floor
+        prompt: 'The roll is called on: "{{ motion.text }}" Vote, and give your reason.'
+        lead_in: "I vote <choice>, because {{ card.lead_ins.closing }}"
+        returns:
+          vote: position
+          reason: 2 sentences
+          confidence: 0.0..1.0
+  - {id: count, compute: tally, with: {votes: roll_call, options: options}}
+  - id: record
+    title: Minutes
+    stage: SYNTHESIZE
+    ask: chair
+    sees: [question, files, call_to_order, all motion, all speeches, roll_call, count]
+    prompt: >-
+      The motion "{{ motion.text }}" {{ 'carried' if count.winner == 'yes' else 'failed' }}. Write
+      the minutes for a reader who was not there: the decision with the facts that decided it, the
+      minority's best argument, and who does what next.
+    lead_in:
+      recommendation: "The committee {{ 'resolved' if count.winner == 'yes' else 'declined' }} to"
+      evidence_gaps: We do not know
+      would_change: We would decide otherwise if
+    returns:
+      recommendation: 3 sentences
+      minority_view: 2 sentences -- or, if there was no minority, the best case against
+      key_tensions: [sentence -- two things that pull against each other, 1..4]
+      evidence_gaps: [sentence, 1..4]
+      would_change: sentence
+      action_items: [{assignee: one of members, task: sentence}, 1..3]
+      confidence: 0.0..1.0
+  - {stop: carried, when: count.winner == 'yes', headline: "Carried: {{ motion.text }}"}
+  - {stop: defeated, headline: "Defeated: {{ motion.text }}"}
+
+output:
+  deliverable: record
+  decision: count
+  deliberation: record
+  result:
+    motion: motion.text
+    option: motion.option if count.winner == 'yes'
+    minutes: record
+  remember:
+    minutes: >-
+      {'motion': motion.text, 'carried': count.winner == 'yes', 'decision': record.recommendation,
+      'minority_view': record.minority_view, 'action_items': record.action_items} if record
