@@ -1,5 +1,6 @@
 """What the engine asks of a model, and what comes back."""
 
+from string import ascii_letters
 from typing import Any
 
 from msgspec import Struct
@@ -51,8 +52,18 @@ class Reply(Struct, frozen=True):
     usage: Usage = Usage()
     cut_off: bool = False
     refusal: str = ""
+    metered: bool = True  # False if the provider reported no usage, so that ours is an estimate.
 
 
 def estimate_tokens(text: str) -> int:
     """A typical count for prose and code: four bytes a token."""
     return len(text.encode(errors="replace")) // 4 + 1
+
+
+def most_tokens(text: str) -> int:
+    """A count that real text stays under. A digit or a mark can be a token, and letters pair up."""
+    data = text.encode(errors="replace")
+    return (len(data) + len(data.translate(None, _PAIRING))) // 2 + 1
+
+
+_PAIRING = f"{ascii_letters} ".encode() + bytes(range(128, 256))

@@ -51,12 +51,16 @@ class ProviderError(CommitteeError):
     """A model gave no reply.
 
     `refused` is a bad key, no credit or an unknown model, so no request can succeed. `unavailable`
-    outlasted the retries. `too_long` and `rejected` concern this one request.
+    outlasted the retries. `too_long` and `rejected` concern this one request. It may be `billed`
+    if the model could have been at work when the reply was lost.
     """
 
-    def __init__(self, message: str, remedy: str, fault: ProviderFault) -> None:
+    def __init__(
+        self, message: str, remedy: str, fault: ProviderFault, *, billed: bool = False
+    ) -> None:
         super().__init__(message, remedy)
         self.fault = fault
+        self.billed = billed
 
 
 class ReplyError(CommitteeError):

@@ -5,7 +5,7 @@ from typing import Any
 
 from moollm_committee.rules import outline as graphs
 from moollm_committee.rules.votes import UNDECIDED, label
-from moollm_committee.text import title
+from moollm_committee.text import number, title
 
 Names = Mapping[str, str]  # Seat ids to the names that people read.
 
@@ -112,6 +112,8 @@ def _critique(evaluation: dict[str, Any], names: Names) -> str:
 def money(cost: float | None) -> str:
     if cost is None:
         return "cost unknown"
+    if 0 < cost < 0.001:
+        return f"${number(cost, 2)}"
     return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
 
 
@@ -128,7 +130,8 @@ def _manifest(manifest: dict[str, Any], names: Names) -> str:
         "with every revision": worst > most
         and manifest["worst_case_cost"]
         and money(manifest["worst_case_cost"]),
-        "--max-cost must be about": manifest["cap_needed"] and money(manifest["cap_needed"]),
+        "--max-cost that covers the worst case": manifest["cap_needed"]
+        and money(manifest["cap_needed"]),
     }
     return outline({key: value for key, value in shown.items() if value}, names)
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from decimal import Decimal
 from functools import lru_cache
 
 _MARKS = (
@@ -74,3 +75,16 @@ def plural(count: int, noun: str) -> str:
 def well_formed(text: str) -> str:
     """`text` without lone surrogates, which JSON escapes and shells allow but UTF-8 does not."""
     return text.encode(errors="replace").decode()
+
+
+def significant(value: float, digits: int = 12) -> float:
+    """By default, without the noise that binary fractions leave in the last places."""
+    return float(f"{value:.{digits}g}")
+
+
+def number(value: float, digits: int = 12, grouped: bool = False) -> str:
+    """So many significant figures, written out in full unless that would take a row of zeros."""
+    if value and not 1e-12 <= abs(value) < 1e21:
+        return f"{value:.{digits}g}"
+    whole = len(str(int(abs(value))))
+    return format(Decimal(f"{value:.{max(digits, whole)}g}"), ",f" if grouped else "f")

@@ -1,7 +1,7 @@
 """The ways of answering that a batch compares, from words such as `vote+size=match`."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +10,8 @@ import msgspec
 
 from moollm_committee.engine.forecast import forecast
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.models.catalog import Model, resolve
+from moollm_committee.models.access import Access
+from moollm_committee.models.catalog import Model
 from moollm_committee.runs import Desk, Setup
 from moollm_committee.runs.planning import convene, private_files
 from moollm_committee.runs.seating import models_by_seat
@@ -38,6 +39,10 @@ class Arm:
     fingerprint: str  # Changes with whatever could change an answer.
     matches: "Arm | None" = None  # It is sized, for each question, to spend what this arm does.
 
+    @property
+    def endpoints(self) -> list[str]:
+        return sorted({model.api_base or "" for model in self.models})
+
     def plan(self, desk: Desk, row: Setup) -> Plan:
         setup = replace(
             self.setup,
@@ -63,9 +68,11 @@ def read_arms(desk: Desk, setup: Setup, compare: Sequence[str]) -> list[Arm]:
     named: dict[str, str] = {}
     for name in filter(None, (name.strip() for item in compare for name in item.split(","))):
         try:
-            arm = _variant(desk, name, setup, first)
+            arm = _variant(desk, name, replace(setup, paired=paired_model(arms.values())), first)
         except InputError as error:
             raise InputError(f"--compare {name}: {error.message}", error.remedy) from error
+        if arm.endpoints != arms.get(arm.fingerprint, arm).endpoints:
+            arm = replace(arm, fingerprint=digest([arm.fingerprint, arm.endpoints]))
         if (twin := named.setdefault(arm.fingerprint, name)) != name:
             raise InputError(f'"{twin}" and "{name}" are the same arm.', "Keep one.")
         arms[arm.fingerprint] = arm
@@ -83,13 +90,18 @@ def make_arm(desk: Desk, name: str | None, setup: Setup, matches: Arm | None = N
     plan = desk.plan(replace(setup, question=_ANY_QUESTION, seed=0))
     if matches and MEMBERS not in plan.roles:
         raise InputError(f"{protocol.name} has no members to multiply.", "Leave out size=match.")
-    models = {id: resolve(it.model, desk.config, plan.api_base) for id, it in plan.seats.items()}
+    models = {id: Access(plan, desk.config).model(it.model) for id, it in plan.seats.items()}
     identity = [
         _essence(plan),
         {id: model.id for id, model in models.items()},
         matches and matches.fingerprint,
     ]
     return Arm(name, setup, plan, frozenset(models.values()), digest(identity), matches)
+
+
+def paired_model(arms: Iterable[Arm]) -> tuple[str, ...] | None:
+    """The model that --api-base was given for. Another arm's model does not take its place."""
+    return next(filter(None, (arm.sample.paired for arm in arms)), None)
 
 
 def digest(value: object) -> str:
@@ -180,7 +192,13 @@ def _essence(plan: Plan) -> list[Any]:
     bare = msgspec.structs.replace
     protocol = msgspec.to_builtins(bare(plan.protocol, file="", purpose=""))
     seats = [
-        bare(seat, model="", pinned=False, card=bare(seat.card, source="", known_files=()))
+        bare(
+            seat,
+            model="",
+            pinned=False,
+            model_from_file=False,
+            card=bare(seat.card, source="", known_files=()),
+        )
         for seat in plan.seats.values()
     ]
     recalled = {"lessons", *(name for name, it in plan.protocol.inputs.items() if it.recall)}

@@ -123,10 +123,9 @@ class Scheduler:
     def _worst_case(self, job: Job) -> tuple[int, float]:
         desk = self.desk
         try:
-            manifest = Preflight(job.plan(desk), desk.config, desk.gateway).manifest()
+            return Preflight(job.plan(desk), desk.config, desk.gateway).share_needed()
         except CommitteeError:
             return 0, 0  # The run will meet the same error, and report it.
-        return manifest["worst_case_calls"], manifest["worst_case_cost"] or 0
 
     async def _advance(self, job: Job, allowance: Capped) -> str | None:
         """Returns what the budget lacked, if that is what stopped the run."""

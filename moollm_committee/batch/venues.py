@@ -1,6 +1,6 @@
 """Where a batch's runs are advanced. This module has the usual place: the process itself."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Protocol
 
 from moollm_committee.batch.setup import Batch
@@ -59,7 +59,7 @@ class Purse(Budget):
         super().__init__(caps.max_calls, caps.max_cost, calls, cost)
         self._gateway = gateway
 
-    def check(self, worst_costs: Sequence[float]) -> None:
+    def check_calls(self, count: int) -> None:
         if refused := self._gateway.refused:
             raise CommitteeError(refused.message, refused.remedy)
-        super().check(worst_costs)
+        super().check_calls(count)

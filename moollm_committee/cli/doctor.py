@@ -14,7 +14,8 @@ from moollm_committee.cli.files import problems_in
 from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import CommitteeError, FileError, StorageError
 from moollm_committee.journal.index import Index
-from moollm_committee.models.catalog import resolve, stronger_model_hint
+from moollm_committee.models.access import routed
+from moollm_committee.models.catalog import stronger_model_hint
 from moollm_committee.models.commands import check_command
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.runs.planning import default_model
@@ -39,8 +40,9 @@ def doctor(model: str | None, seats: dict[str, str], api_base: str | None, as_js
         config = load_config()
     except FileError:
         config = Config()  # The settings check reports it.
-    for name in (model or default_model(config), *seats.values(), *config.aliases):
-        checks[f"model {name}"] = partial(_model, name, config, api_base)
+    chosen = (model or default_model(config), *seats.values())
+    for name in (*chosen, *config.aliases):
+        checks[f"model {name}"] = partial(_model, name, config, api_base, chosen)
     for name in config.commands:
         checks[f"command {name}"] = partial(_command, name, config)
     results = [{"check": name, **_result(check)} for name, check in checks.items()]
@@ -84,8 +86,8 @@ def _project() -> str:
     return f"{plural(len(own), 'file')} of your own"
 
 
-def _model(name: str, config: Config, api_base: str | None) -> str:
-    gateway, model = Gateway(config), resolve(name, config, api_base)
+def _model(name: str, config: Config, api_base: str | None, chosen: tuple[str, ...]) -> str:
+    gateway, model = Gateway(config), routed(name, config, api_base, chosen)
     gateway.check(model)
     window, price = gateway.window(model), gateway.price(model)
     facts = [f"a window of {window:,} tokens" if window else "window unknown"]

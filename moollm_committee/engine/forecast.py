@@ -1,22 +1,27 @@
 """What a run could ask for, worked out from its plan before any call is made."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from moollm_committee.calls import estimate_tokens
+from moollm_committee.calls import Schema, estimate_tokens, most_tokens
 from moollm_committee.engine import evaluation, prompts
+from moollm_committee.engine.host import RunError
 from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import Form, describe, typical_tokens
-from moollm_committee.engine.turns import lineup, shown
+from moollm_committee.engine.turns import lineup, room_for, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
 from moollm_committee.record import Sight
 from moollm_committee.specs.expressions import uses
-from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
+from moollm_committee.specs.isolation import inputs_read
+from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
 from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, HUMAN, Ask, Block, Step, Stop
 from moollm_committee.specs.revision import revisions
 
+MAX_CALLS = 100_000
 _PREAMBLE = estimate_tokens(prompts.PREAMBLE)
+_UNSEEN = 1_000  # Tokens for what is worded only at the time: headings, counts and options.
 
 
 class Expected(NamedTuple):
@@ -27,6 +32,8 @@ class Expected(NamedTuple):
     fixed_tokens: int
     input_tokens: int
     output_tokens: int
+    most_fixed: int  # If that text is dense.
+    most_heard: int  # If every reply that it is shown was as long as allowed.
 
 
 class Forecast(NamedTuple):
@@ -42,14 +49,15 @@ def forecast(plan: Plan) -> Forecast:
     graded = {name for stop in stops for name in stop.output.deliverable}
     if not (rubric and graded):
         return Forecast(first, first)
-    fixed = walk.given([Sight("question"), Sight("files")]) + _PREAMBLE
-    schema = evaluation.grading_schema(rubric)
-    fixed += estimate_tokens(evaluation.grading_task(rubric) + describe(schema))
+    schema, seat = evaluation.grading_schema(rubric), plan.seats[EVALUATOR]
+    given = walk.given([Sight("question"), Sight("files")])
+    task = evaluation.grading_task(rubric) + describe(schema) + _own(seat)
+    fixed = estimate_tokens(given) + estimate_tokens(task) + _PREAMBLE
+    most = _most(given + task, schema), sum(walk.longest.get(name, 0) for name in graded)
     work = max(walk.latest.get(name, 0) for name in graded)
     output = walk.latest[CRITIQUE] = typical_tokens(schema)
-    grade = Expected(
-        evaluation.STEP.title, plan.seats[EVALUATOR].model, fixed, fixed + work, output
-    )
+    walk.longest[CRITIQUE] = room_for(output)
+    grade = Expected(evaluation.STEP.title, seat.model, fixed, fixed + work, output, *most)
     ways = revisions(plan.protocol, tuple(sorted(graded)))
     revision = max((way for steps in ways for way in walk.steps(steps) if way), key=len, default=[])
     again = [*revision, grade] * plan.max_revisions if revision else []
@@ -68,6 +76,9 @@ class _Walk:
         self.unknown |= {"round", "absent", "manifest", CRITIQUE}
         self.latest: dict[str, int] = {}  # Tokens in the latest version of each name.
         self.total: dict[str, int] = {}
+        self.longest: dict[str, int] = {}  # The same two, at their worst.
+        self.longest_total: dict[str, int] = {}
+        self.calls = 0
 
     def steps(self, steps: Sequence[Step]) -> tuple[list[Expected] | None, list[Expected]]:
         """The longest way through (None if there is none), and the longest that ends at a stop."""
@@ -102,6 +113,8 @@ class _Walk:
                     first.fixed_tokens,
                     first.input_tokens + output // 2,
                     output,
+                    max(call.most_fixed for call in through) + len(through) * _UNSEEN,
+                    max(call.most_heard for call in through),
                 )
             ]
         return through, stopped
@@ -110,17 +123,35 @@ class _Walk:
         form = Form(self.plan.inputs["options"], self.plan.files, lambda source: ["..."])
         schema = form.schema(step.returns) or {"type": "object", "properties": {}}
         output = typical_tokens(schema)
-        fixed = self.given(step.sees) + _PREAMBLE + estimate_tokens(step.prompt + describe(schema))
+        read = map(Sight, inputs_read(self.plan.protocol, step))
+        given, task = self.given(step.sees), step.prompt + describe(schema)
+        fixed = estimate_tokens(given) + _PREAMBLE + estimate_tokens(task)
+        most = _most(given + task + self.given([it for it in read if it.name != "files"]), schema)
+        most_heard = sum(
+            (self.longest_total if s.every else self.longest).get(s.name, 0) for s in step.sees
+        )
         heard = sum((self.total if s.every else self.latest).get(s.name, 0) for s in step.sees)
         calls = []
         for id in self.speakers(step):
             seat = self.plan.seats[id]
-            own = estimate_tokens(prompts.sections(prompts.card(seat, id), prompts.knowledge(seat)))
-            calls.append(Expected(step.title, seat.model, fixed + own, fixed + own + heard, output))
+            own = _own(seat)
+            known, worst = fixed + estimate_tokens(own), (most + most_tokens(own), most_heard)
+            calls.append(Expected(step.title, seat.model, known, known + heard, output, *worst))
+        self.count(len(calls))
         for name in {step.id, step.name}:
             self.latest[name] = output * len(calls)
             self.total[name] = self.total.get(name, 0) + self.latest[name]
+            self.longest[name] = room_for(output) * len(calls)
+            self.longest_total[name] = self.longest_total.get(name, 0) + self.longest[name]
         return calls
+
+    def count(self, calls: int) -> None:
+        self.calls += calls
+        if self.calls > MAX_CALLS:
+            raise RunError(
+                f"{self.plan.protocol.name} could pass the limit of {MAX_CALLS:,} calls a run.",
+                "Seat fewer members, or repeat less.",
+            )
 
     def speakers(self, step: Ask) -> list[str]:
         if step.role not in self.unknown and self.is_known(step.who) and self.is_known(step.per):
@@ -138,8 +169,16 @@ class _Walk:
         role, seats = self.plan.protocol.roles[name], list(self.plan.roles[name])
         return (seats * role.most)[: role.most] if role.cast_from else seats
 
-    def given(self, sees: Sequence[Sight]) -> int:
-        return estimate_tokens("".join(shown(self.meeting, self.meeting.record.view(sees))))
+    def given(self, sees: Sequence[Sight]) -> str:
+        return "".join(shown(self.meeting, self.meeting.record.view(sees)))
 
     def is_known(self, source: str | None) -> bool:
         return source is None or not uses(source).entries & self.unknown
+
+
+def _own(seat: Seat) -> str:
+    return prompts.sections(prompts.card(seat, seat.id), prompts.knowledge(seat))
+
+
+def _most(text: str, schema: Schema) -> int:
+    return most_tokens(prompts.PREAMBLE + text + json.dumps(schema)) + _UNSEEN

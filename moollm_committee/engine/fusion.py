@@ -23,7 +23,7 @@ _BRIEF = (
 )
 
 
-def check_fusable(plan: Plan, identity: Callable[[str], str]) -> None:
+def check_fusable(plan: Plan, identity: Callable[[str], object]) -> None:
     """Refuses speed of light where one call could not keep the protocol's promises."""
     protocol = plan.protocol
     blocks = [s for s in protocol.all_steps() if isinstance(s, Block) and s.fusable]
@@ -37,7 +37,7 @@ def check_fusable(plan: Plan, identity: Callable[[str], str]) -> None:
         )
 
 
-def _objections(plan: Plan, block: Block, identity: Callable[[str], str]) -> Iterator[str]:
+def _objections(plan: Plan, block: Block, identity: Callable[[str], object]) -> Iterator[str]:
     steps = [step for step in block.steps if isinstance(step, Ask)]
     seats = {id: plan.seats[id] for step in steps for id in plan.roles[step.role]}
     seen = {sight.name for step in steps for sight in step.sees}

@@ -32,7 +32,7 @@ class Host(Protocol):
         """Journals an event, which updates `state`."""
 
     def reserve(self, calls: Sequence[Call]) -> None:
-        """Raises BudgetError unless all of these can be paid for."""
+        """Raises BudgetError unless the cap on calls leaves room for all of these."""
 
     async def send(self, call: Call, request: Request, attempt: int) -> Reply:
         """Gets a reply and journals it."""

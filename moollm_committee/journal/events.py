@@ -47,12 +47,21 @@ class Requested(_Event, frozen=True):
     request: str  # Its key among the journal's texts.
     digest: str
     reused: bool = False  # Answered from the parent run, at no cost.
+    endpoint: str | None = None  # Empty for the provider's own. The first release stored none.
+    worst_cost: float = 0.0  # What it counts as, unless a reply or a `Settled` follows.
 
 
 class Replied(_Event, frozen=True):
     place: str
     digest: str
     reply: Reply
+
+
+class Settled(_Event, frozen=True):
+    """A request that gave the run no reply: it was refused or lost, or was only a probe."""
+
+    place: str
+    cost: float
 
 
 class Entered(_Event, frozen=True):
@@ -98,6 +107,7 @@ class Reseated(_Event, frozen=True):
     models: dict[str, str]
     pinned: tuple[str, ...] = ()
     api_base: str | None = None
+    paired: tuple[str, ...] | None = None  # As in the plan. It comes with `api_base`.
 
 
 class Capped(_Event, frozen=True):
@@ -125,7 +135,7 @@ class Ended(_Event, frozen=True):
 
 Event = (
     Started | Began | Seated | Requested | Replied | Entered | Absent | Answered | Launched | Exited
-    | Noted | Calibrated | Reseated | Capped | Claimed | Resumed | Ended
+    | Noted | Calibrated | Reseated | Capped | Claimed | Resumed | Ended | Settled
 )  # fmt: skip
 
 

@@ -22,6 +22,8 @@ def outcome(
     state: RunState, status: str, fields: dict[str, Any] | None = None, **more: Any
 ) -> Outcome:
     plan, usage = state.plan, state.usage
+    # Unless the run is under way, a request that never ended was lost with its process.
+    unsettled = 0.0 if status == "running" else state.unsettled
     answered = [request for request in state.requests if request.place in state.replies]
     return {
         "run": state.id,
@@ -32,7 +34,8 @@ def outcome(
             "input_tokens": usage.input_tokens,
             "output_tokens": usage.output_tokens,
             "cached_tokens": usage.cached_tokens,
-            "cost": usage.cost and round(usage.cost, 8),
+            "cost": None if usage.cost is None else round(usage.cost + unsettled, 8),
+            "lost_cost": round(state.lost + unsettled, 8),
             "seconds": round(state.seconds, 2),
         },
         "committee": plan.committee,

@@ -43,7 +43,9 @@ class RunState:
         self.folder: str | None = None
         self.calls = 0
         self.usage = Usage()
-        self.spent = 0.0  # The part of the cost that is known.
+        self.lost = 0.0  # The part of the cost that bought no reply.
+        self._settled = 0.0  # The part of the cost that is known.
+        self._in_flight: dict[str, float] = {}  # Worst costs, by place.
         self.outcome: dict[str, Any] | None = None  # None while it runs, or if it was killed.
         for stamped in rest:
             self.apply(stamped)
@@ -60,10 +62,15 @@ class RunState:
             case events.Requested():
                 self.requests.append(event)
                 self.calls += not event.reused
+                self._in_flight[event.place] = event.worst_cost
             case events.Replied():
                 self.replies.setdefault(event.place, []).append(event.reply)
                 self.usage += event.reply.usage
-                self.spent += event.reply.usage.cost or 0.0
+                self._settled += event.reply.usage.cost or 0.0
+                self._in_flight.pop(event.place, None)
+            case events.Settled():
+                self._lose(event.cost)
+                self._in_flight.pop(event.place, None)
             case events.Entered():
                 self.entries[event.entry.id] = event.entry
                 self.remarks += [event.entry] if event.entry.kind == "remark" else []
@@ -87,8 +94,20 @@ class RunState:
                 self.folder = event.folder
             case events.Resumed():
                 self.outcome = None
+                self._lose(self.unsettled)  # The last process was killed.
+                self._in_flight.clear()
             case events.Ended():
                 self.outcome = event.outcome
+
+    @property
+    def spent(self) -> float:
+        """What counts against a cap."""
+        return self._settled + self.unsettled
+
+    @property
+    def unsettled(self) -> float:
+        """The worst cost of the requests that have no end in the journal."""
+        return sum(self._in_flight.values())
 
     @property
     def status(self) -> str:
@@ -124,6 +143,11 @@ class RunState:
         """The entries whose values have one type, such as position, evaluation or graph."""
         return [entry for entry in self.record if type_of(entry.value) == type]
 
+    def _lose(self, cost: float) -> None:
+        self.lost += cost
+        self._settled += cost
+        self.usage += Usage(cost=cost)
+
     def _calibrate(self, event: events.Calibrated) -> None:
         self.calibrations.append(event)
         seat = self.plan.seats[event.seat]
@@ -132,10 +156,18 @@ class RunState:
 
 
 def reseated(plan: Plan, event: events.Reseated) -> Plan:
-    seats = {
+    """An endpoint stays with the provider that it was given for, whatever models come later."""
+    changed = {
         id: replace(
-            seat, model=event.models.get(id, seat.model), pinned=seat.pinned or id in event.pinned
+            seat, model=event.models[id], pinned=seat.pinned or id in event.pinned,
+            model_from_file=False,
         )
         for id, seat in plan.seats.items()
-    }
-    return replace(plan, seats=seats, api_base=event.api_base or plan.api_base)
+        if id in event.models
+    }  # fmt: skip
+    return replace(
+        plan,
+        seats=plan.seats | changed,
+        api_base=event.api_base or plan.api_base,
+        paired=event.paired if event.api_base else plan.paired_models,
+    )

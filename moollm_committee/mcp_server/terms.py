@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from moollm_committee.errors import InputError
+from moollm_committee.models.access import Access
 from moollm_committee.runs import Desk, Run, Setup
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
-from moollm_committee.specs.protocol import Exec
 from moollm_committee.specs.trust import project_folder
 from moollm_committee.text import identifier
 
@@ -37,7 +37,7 @@ class Terms:
         known = {*plan.seats, *plan.roles, *(identifier(s.card.name) for s in plan.seats.values())}
         if seats := {seat: it for seat, it in self.seats.items() if identifier(seat) in known}:
             plan = desk.plan(replace(setup, seats=seats))
-        if any(isinstance(step, Exec) and plan.command(step) for step in plan.protocol.all_steps()):
+        if Access(plan, desk.config).commands():
             raise InputError(
                 f"{plan.protocol.name} would run a command, which a client cannot choose.",
                 "Ask for the plan alone, or have a person start it with `committee ask`.",

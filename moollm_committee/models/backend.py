@@ -12,8 +12,11 @@ from moollm_committee.specs.config import Price
 class Observer(Protocol):
     """Follows one call. Its methods run on the event loop."""
 
-    def sending(self) -> None:
+    def sending(self, worst_cost: float) -> None:
         """A request is about to go out, after any queueing. Retries and probes count."""
+
+    def settled(self, cost: float) -> None:
+        """That request has ended, at this cost, with no reply for the caller."""
 
     def delta(self, text_so_far: str) -> None:
         """The reply up to now. A retry starts it again."""
@@ -37,11 +40,11 @@ class Setback(ProviderError):
         throttled: bool = False,
         billed: bool = False,
     ) -> None:
-        super().__init__(message, "Try again once the provider is reachable.", "unavailable")
+        remedy = "Try again once the provider is reachable."
+        super().__init__(message, remedy, "unavailable", billed=billed)
         self.label = label
         self.retry_after = retry_after
         self.throttled = throttled
-        self.billed = billed  # The model may have been writing when the reply was lost.
 
 
 class Adapted(Exception):
@@ -70,8 +73,16 @@ class Backend(ABC):
     async def aclose(self) -> None:  # noqa: B027
         """Release connections."""
 
-    def output_limit(self, request: Request) -> int:
-        return request.max_tokens
+    def output_limit(self, max_tokens: int) -> int:
+        """What is allowed to a request that asks for so many."""
+        return max_tokens
+
+    def worst_cost(self, input_tokens: int, max_tokens: int) -> float:
+        """The most that a request of this size could cost, or 0.0 if the price is unknown."""
+        return self.cost(input_tokens, self.output_limit(max_tokens)) or 0.0
+
+    def check_cappable(self) -> None:  # noqa: B027
+        """Raise ProviderError if the next request would go out with no limit on its reply."""
 
     def cost(self, input_tokens: int, output_tokens: int) -> float | None:
         if self.price is None:

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -39,6 +39,8 @@ class Model(Struct, frozen=True):
     api_base: str | None = None
     api_key_env: str | None = None
     window: int | None = None
+    keyless: bool = False  # Its endpoint is one that the user paired with no key.
+    folder: str | None = None  # Where an agent works.
 
     @property
     def name(self) -> str:
@@ -87,16 +89,23 @@ def stronger_model_hint() -> str | None:
     return next((f"--model {m}" for key, m in _SUGGESTIONS.items() if key in os.environ), None)
 
 
-def _configured_codex_model() -> str:
-    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-    remedy = f'Set model = "..." in {path}, or write codex/<model>.'
+def codex_settings() -> dict[str, Any]:
     try:
-        model = tomllib.loads(path.read_text("utf-8")).get("model")
+        return tomllib.loads(_codex_file().read_text("utf-8"))
     except FileNotFoundError:
-        model = None
+        return {}
     except (OSError, ValueError) as error:
-        raise InputError(f"Codex's settings cannot be read: {error}", remedy) from error
-    if not model:
+        message = f"Codex's settings cannot be read: {error}"
+        raise InputError(message, f"Mend {_codex_file()}.") from error
+
+
+def _codex_file() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+
+
+def _configured_codex_model() -> str:
+    if not (model := codex_settings().get("model")):
+        remedy = f'Set model = "..." in {_codex_file()}, or write codex/<model>.'
         raise InputError("Codex has no configured model.", remedy)
     return str(model)
 

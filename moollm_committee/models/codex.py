@@ -14,12 +14,21 @@ from moollm_committee.calls import Reply, Request, Usage
 from moollm_committee.errors import InputError, ProviderError
 from moollm_committee.models import processes
 from moollm_committee.models.backend import Backend, Observer
+from moollm_committee.models.catalog import codex_settings
 from moollm_committee.models.failures import classify, redact
 from moollm_committee.models.wire import strict
 from moollm_committee.specs.config import Command
 
 TURN_TIMEOUT = 900.0
 CHECK_TIMEOUT = 60.0
+
+# Apps and plugins bring tool servers of their own, with or without config.toml.
+_NO_TOOLS = {"features.apps": False, "features.plugins": False, "web_search": "disabled"}
+# Of the user's settings, a seat keeps those that say how to reach the model.
+_KEPT = (
+    *("model_provider", "model_reasoning_effort", "openai_base_url", "chatgpt_base_url"),
+    *("cli_auth_credentials_store", "forced_login_method"),
+)
 
 
 def builtin_command(model: str | None) -> Command:
@@ -46,11 +55,13 @@ class Codex(Backend):
     _version = ""
 
     def check(self) -> None:
+        _seat_settings()
         self._version = preflight()
 
     async def prepare(self, observer: Observer) -> None:
         if self._version:
-            observer.notice(f"{self.model.id} runs on {self._version}, and can read this folder.")
+            reach = "can read any file that you can, secret or private"
+            observer.notice(f"{self.model.id} runs on {self._version}, and {reach}.")
             self._version = ""
 
     async def send(self, request: Request, observer: Observer, stream: bool) -> Reply:
@@ -58,12 +69,17 @@ class Codex(Backend):
         with tempfile.TemporaryDirectory() as scratch:
             schema, answer, log = (Path(scratch, name) for name in ("schema.json", "answer", "log"))
             argv = [*_exec("read-only", self.model.name), "--skip-git-repo-check", "--json"]
+            argv += _seat_settings()
             if request.schema:
                 schema.write_text(json.dumps(strict(request.schema)))
                 argv += ["--output-schema", str(schema)]
             argv += ["--output-last-message", str(answer), "-"]
             prompt = f"{request.system}\n\n{request.user}"
-            code = await processes.run(argv, prompt, cwd=Path.cwd(), log=log, timeout=TURN_TIMEOUT)
+            folder = Path(self.model.folder or scratch)
+            if not folder.is_dir():
+                message = f"{self.model.id} works in the run's folder, {folder}, which is gone."
+                raise ProviderError(message, "Put it back, or choose another model.", "rejected")
+            code = await processes.run(argv, prompt, cwd=folder, log=log, timeout=TURN_TIMEOUT)
             output = log.read_text("utf-8", "replace")
             if code != 0 or not answer.exists():
                 raise self._explain(code, output)
@@ -81,17 +97,41 @@ class Codex(Backend):
         """Never a `Setback`: Codex has made its own retries by now."""
         if code is None:
             message = f"{self.model.id} did not finish in {TURN_TIMEOUT:g} s."
-            return ProviderError(message, "Try again, or give it a narrower task.", "unavailable")
+            remedy = "Try again, or give it a narrower task."
+            return ProviderError(message, remedy, "unavailable", billed=True)
         reasons = [event["error"]["message"] for event in _events(output, "turn.failed")]
         reason = _tail(reasons[-1] if reasons else output) or f"exit code {code}, and no reply"
         status = re.search(r"status:? (\d{3})", reason)
         error = classify(self.model.id, int(status[1]) if status else None, reason)
-        return ProviderError(error.message, error.remedy, error.fault)
+        return ProviderError(error.message, error.remedy, error.fault, billed=not status)
 
 
 def _exec(sandbox: str, model: str | None) -> list[str]:
     options = ["--sandbox", sandbox, "--ephemeral", "--color", "never"]
     return ["codex", "exec", *options, *(["--model", model] if model else [])]
+
+
+def _seat_settings() -> list[str]:
+    """Codex merges `mcp_servers={}` into the user's own, so their whole file has to be left out."""
+    own = codex_settings()
+    name = own.get("model_provider")
+    provider = own.get("model_providers", {}).get(name, {})
+    if inline := provider.keys() & {"experimental_bearer_token", "http_headers"}:
+        raise InputError(
+            f'Codex\'s provider "{name}" has {min(inline)}, which a command line would expose.',
+            "Use env_key or env_http_headers in its place.",
+        )
+    settings = {key: own[key] for key in _KEPT if key in own} | _NO_TOOLS
+    pairs = _dotted(settings | {f"model_providers.{name}": provider})
+    return ["--ignore-user-config", *(word for pair in pairs for word in ("--config", pair))]
+
+
+def _dotted(settings: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}={json.dumps(value, ensure_ascii=False)}"
 
 
 def _ask(argument: str) -> subprocess.CompletedProcess[str]:

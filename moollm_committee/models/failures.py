@@ -13,6 +13,8 @@ from moollm_committee.models.backend import Setback
 
 TOO_LONG_REMEDY = "Attach fewer or smaller files, or choose a model with a larger window."
 
+_TIMED_OUT = (408, 504, 524)  # A proxy gave up, and the model behind it may have gone on.
+
 # Statuses alone mislead: no credit is a 429 at OpenAI and a 400 at Anthropic, and a bad key is a
 # 400 at Google.
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credit)|credit balance|billing.hard.limit")
@@ -46,7 +48,10 @@ def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
         sent = not isinstance(lost[-1], httpx.ConnectError | httpx.ConnectTimeout)
         return Setback(f"The connection to {model} failed: {reason}", "no reply", billed=sent)
     reason = _one_line(redact(str(error).partition("\nTraceback")[0], key))
-    return classify(model, getattr(error, "status_code", None), reason)
+    failure = classify(model, getattr(error, "status_code", None), reason)
+    # With no error response, this is a reply that broke off or could not be read.
+    failure.billed = isinstance(failure, Setback)
+    return failure
 
 
 def classify(
@@ -65,7 +70,13 @@ def classify(
         return ProviderError(message, TOO_LONG_REMEDY, "too_long")
     if status is None or status in (408, 409, 429) or status >= 500:
         label = str(status or "no reply")
-        return Setback(message, label, retry_after=retry_after, throttled=status == 429)
+        return Setback(
+            message,
+            label,
+            retry_after=retry_after,
+            throttled=status == 429,
+            billed=status in _TIMED_OUT,
+        )
     return ProviderError(message, "Change the request, or choose another model.", "rejected")
 
 

@@ -6,7 +6,9 @@ from collections import defaultdict
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 
-from moollm_committee.calls import Reply, Request, estimate_tokens
+from msgspec import structs
+
+from moollm_committee.calls import Reply, Request, most_tokens
 from moollm_committee.errors import ProviderError
 from moollm_committee.models.backend import Adapted, Backend, Observer, Setback
 from moollm_committee.models.budget import Budget
@@ -19,6 +21,7 @@ from moollm_committee.specs.config import Config, Price
 __all__ = ["Gateway", "Observer"]
 
 TRIES = 4
+FRAMING_TOKENS = 500  # Providers add role markers, and instructions that go with a schema.
 
 
 class Gateway:
@@ -51,9 +54,8 @@ class Gateway:
     def window(self, model: Model) -> int | None:
         return self._backend(model).window
 
-    def worst_cost(self, model: Model, request: Request) -> float:
-        """The most that one request should cost, or 0.0 if the price is unknown."""
-        return _worst_cost(self._backend(model), request)
+    def worst_cost(self, model: Model, input_tokens: int, max_tokens: int) -> float:
+        return self._backend(model).worst_cost(input_tokens, max_tokens)
 
     async def complete(
         self, model: Model, request: Request, budget: Budget, observer: Observer, *, stream: bool
@@ -103,6 +105,7 @@ class _Call:
     stream: bool
     slot: AbstractAsyncContextManager[None]
     pace: Pace
+    is_probe: bool = False
 
     async def patiently(self) -> Reply:
         while True:
@@ -137,7 +140,7 @@ class _Call:
     async def _probe(self) -> Setback | None:
         tiny = Request(self.request.model, "", (), "Say OK.", {}, max_tokens=16)
         try:
-            await replace(self, request=tiny, stream=False).with_retries(1)
+            await replace(self, request=tiny, stream=False, is_probe=True).with_retries(1)
         except Setback as setback:
             return setback
         except ProviderError as error:
@@ -147,24 +150,44 @@ class _Call:
 
     async def _send(self) -> Reply:
         async with self.slot:
-            await self.pace.until_cool(self.observer)
-            await self.backend.prepare(self.observer)
-            # A reply that is lost on its way may still be billed, so it counts at its worst.
-            cost = worst = _worst_cost(self.backend, self.request)
-            self.budget.reserve(worst)
+            worst = await self._reserve()
+            cost, reply = 0.0, None
             try:
-                self.observer.sending()
+                self.observer.sending(worst)
+                cost = worst  # From here on, whatever ends unexplained may be billed in full.
                 reply = await self.backend.send(self.request, self.observer, self.stream)
+                if not reply.metered and self.budget.caps_cost and worst:
+                    reply = self._at_worst(reply, worst)
                 cost = reply.usage.cost or 0.0
                 return reply
             except (Adapted, ProviderError) as error:
-                cost = worst if isinstance(error, Setback) and error.billed else 0.0
+                cost = worst if isinstance(error, ProviderError) and error.billed else 0.0
                 raise
             finally:
                 self.budget.settle(worst, cost)
+                if reply is None or self.is_probe:
+                    self.observer.settled(cost)
+
+    async def _reserve(self) -> float:
+        """Waits for room in the budget. Meanwhile another call may change this one's limit."""
+        tokens = most_input(self.request)
+        while True:
+            await self.pace.until_cool(self.observer)
+            await self.backend.prepare(self.observer)
+            worst = self.backend.worst_cost(tokens, self.request.max_tokens)
+            if worst and self.budget.caps_cost:
+                self.backend.check_cappable()
+            if self.budget.reserve(worst):
+                return worst
+            await self.budget.settlement()
+
+    def _at_worst(self, reply: Reply, worst: float) -> Reply:
+        self.observer.notice(
+            f"{self.backend.model.id} reported no usage for a reply. Under a cap on cost, "
+            "each such reply counts at its worst."
+        )
+        return structs.replace(reply, usage=structs.replace(reply.usage, cost=worst))
 
 
-def _worst_cost(backend: Backend, request: Request) -> float:
-    # Twice the typical count leaves room for dense text and for the surcharge on writing a cache.
-    prompt = 2 * estimate_tokens(request.system + request.user + json.dumps(request.schema))
-    return backend.cost(prompt, backend.output_limit(request)) or 0.0
+def most_input(request: Request) -> int:
+    return most_tokens(request.system + request.user + json.dumps(request.schema)) + FRAMING_TOKENS

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +14,7 @@ from typing import Any, ClassVar
 from weakref import WeakSet
 
 from moollm_committee.calls import Reply, Request, Usage, estimate_tokens
-from moollm_committee.errors import InputError, suggest
+from moollm_committee.errors import InputError, ProviderError, suggest
 from moollm_committee.models import failures
 from moollm_committee.models.backend import Adapted, Backend, Observer, Setback
 from moollm_committee.models.catalog import Model
@@ -28,6 +29,11 @@ _OLLAMA = ("ollama", "ollama_chat")
 _CLAUDE_HOSTS = ("anthropic", "bedrock", "vertex_ai", "azure_ai", "openrouter")
 # These also find credentials in files and roles, so an empty environment proves nothing.
 _CLOUDS = ("bedrock", "sagemaker", "vertex_ai")
+_RATE = re.compile(
+    r"(input_cost_per_token|cache_creation_input_token_cost|output_cost_per_(?:reasoning_)?token)"
+    r"(?:_above_(\d+)k_tokens)?"
+)
+_NO_KEY = "none"  # A self-hosted server needs no key, but the client library insists on one.
 
 
 def _import_litellm() -> Any:
@@ -77,6 +83,10 @@ class _Draft:
     thought: bool = False
     usage: Any = None
 
+    @property
+    def is_metered(self) -> bool:
+        return bool(self.usage and self.usage.prompt_tokens)
+
     def add(self, message: Any, finish: str | None) -> None:
         extras = getattr(message, "provider_specific_fields", None) or {}
         self.text += message.content or ""
@@ -90,7 +100,7 @@ class Hosted(Backend):
 
     def __init__(self, model: Model, price: Price | None) -> None:
         super().__init__(model, price)
-        self._name, self._vendor = _route(model.id)
+        self._name, self._vendor = route(model.id)
         self.provider = model.api_base or self._vendor
         self._facts = _facts(self._name, self._vendor)
         if not self._facts:
@@ -104,6 +114,7 @@ class Hosted(Backend):
         if self._list_price:
             rates = (self._facts.get(f"{side}_cost_per_token", 0) for side in ("input", "output"))
             self.price = Price(*(round(rate * 1e6, 9) for rate in rates))
+        self._rates = list(_rates(self._facts))
         self._thinks = bool(self._facts.get("supports_reasoning"))
         self._form = Form(
             seed=self._takes(seed=1),
@@ -115,15 +126,20 @@ class Hosted(Backend):
 
     def check(self) -> None:
         variable = self.model.api_key_env
-        if variable:
+        if self.model.keyless:
+            if self._vendor.startswith(_CLOUDS):  # These sign in whatever key they are given.
+                message = f"{self.model.id} would send your cloud credentials to --api-base."
+                raise InputError(message, f"If you mean that, add --model {self.model.id}.")
+            self._key, missing = _NO_KEY, []
+        elif variable:
             self._key = os.environ.get(variable, "").strip()
             missing = [] if self._key else [variable]
         elif self.model.api_base and self._vendor == "openai":
-            # A self-hosted server needs no key, but the client library insists on one.
-            self._key = os.environ.get("OPENAI_API_KEY") or "none"
+            self._key = os.environ.get("OPENAI_API_KEY") or _NO_KEY
             missing = []
         else:
             missing = self._missing_variables()
+            self._key = None if missing else self._own_key()
         if missing:
             joint = " or " if all(name.endswith("_API_KEY") for name in missing) else " and "
             raise InputError(
@@ -131,18 +147,36 @@ class Hosted(Backend):
                 "Set that, or choose another model. --model local needs no key.",
             )
 
-    def output_limit(self, request: Request) -> int:
-        wanted = request.max_tokens + (THINKING_TOKENS if self._thinks else 0)
-        return min(wanted, self._facts.get("max_output_tokens") or wanted)
+    def output_limit(self, max_tokens: int) -> int:
+        wanted = max_tokens + (THINKING_TOKENS if self._thinks else 0)
+        return min(filter(None, [wanted, self._facts.get("max_output_tokens"), self._form.ceiling]))
+
+    def worst_cost(self, input_tokens: int, max_tokens: int) -> float:
+        """At the dearest listed rate that could apply, such as for a long prompt."""
+        if not self._list_price:
+            return super().worst_cost(input_tokens, max_tokens)
+        rates = {"input": 0.0, "output": 0.0}
+        for side, above, rate in self._rates:
+            rates[side] = max(rates[side], rate if input_tokens > above else 0.0)
+        return input_tokens * rates["input"] + self.output_limit(max_tokens) * rates["output"]
+
+    def check_cappable(self) -> None:
+        if not self._form.limit:
+            raise ProviderError(
+                f"{self.model.id} takes no limit on its reply, so a cap on cost could not hold.",
+                "Choose another model, or start the run with --max-calls and no --max-cost.",
+                "refused",
+            )
 
     async def send(self, request: Request, observer: Observer, stream: bool) -> Reply:
         if request.temperature is not None and not self._takes_temperature:
             self._adapt("temperature", observer)
-        form = self._form
+        form, limit = self._form, self.output_limit(request.max_tokens)
         self._connected.add(self)
+        response = None
         try:
             async with asyncio.timeout(REPLY_TIMEOUT) as deadline:
-                response = await litellm.acompletion(**self._arguments(request, stream))
+                response = await litellm.acompletion(**self._arguments(request, limit, stream))
                 if stream:
                     return await self._read_stream(request, response, observer, deadline)
             draft = _Draft(usage=getattr(response, "usage", None))
@@ -155,9 +189,11 @@ class Hosted(Backend):
             if not type(cause).__module__.startswith(("litellm", "openai", "httpx", "aiohttp")):
                 raise
             error = failures.explain(self.model.id, cause, self._key)
+        if response is not None:  # The stream had begun.
+            error.billed = True
         # A call in flight beside this one may have met the same rejection first.
-        if error.fault == "rejected" and (
-            form != self._form or self._adapt(error.message.partition(": ")[2], observer)
+        elif error.fault == "rejected" and (
+            form != self._form or self._adapt(error.message.partition(": ")[2], observer, limit)
         ):
             raise Adapted
         raise error
@@ -174,8 +210,7 @@ class Hosted(Backend):
                 with suppress(Exception):  # It may belong to an event loop that has ended.
                     await client.close()
 
-    def _arguments(self, request: Request, stream: bool) -> dict[str, Any]:
-        limit = self.output_limit(request)
+    def _arguments(self, request: Request, limit: int, stream: bool) -> dict[str, Any]:
         arguments = self._form.arguments(request, limit, stream)
         if self._vendor in _OLLAMA:
             # Ollama drops what does not fit its small default window, and does not say so. Each
@@ -214,11 +249,12 @@ class Hosted(Backend):
         cut_off = draft.finish == "length"
         self._thinks |= cut_off and draft.thought  # The next try gets room to think.
         filtered = "The provider's filter stopped it." if draft.finish == "content_filter" else ""
-        return Reply(draft.text, self._usage(request, draft), cut_off, draft.refusal or filtered)
+        usage, refusal = self._usage(request, draft), draft.refusal or filtered
+        return Reply(draft.text, usage, cut_off, refusal, draft.is_metered)
 
     def _usage(self, request: Request, draft: _Draft) -> Usage:
         usage = draft.usage
-        if not (usage and usage.prompt_tokens):
+        if not draft.is_metered:
             read, written = (
                 estimate_tokens(request.system + request.user),
                 estimate_tokens(draft.text),
@@ -234,8 +270,8 @@ class Hosted(Backend):
         cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
         return Usage(usage.prompt_tokens, usage.completion_tokens, cached, cost)
 
-    def _adapt(self, complaint: str, observer: Observer) -> bool:
-        if change := self._form.adapted(complaint):
+    def _adapt(self, complaint: str, observer: Observer, sent: int = 0) -> bool:
+        if change := self._form.adapted(complaint, sent):
             self._form, loss = change
             observer.notice(f"{self.model.id} {loss}.")
         return change is not None
@@ -247,6 +283,24 @@ class Hosted(Backend):
             return False
         return True
 
+    def _own_key(self) -> str | None:
+        """Where a provider speaks OpenAI's API, litellm falls back on OpenAI's key and address."""
+        listed = import_module("litellm.llms.openai_like.json_loader").JSONProviderRegistry
+        if not (self._vendor in litellm.openai_compatible_providers or listed.exists(self._vendor)):
+            return None
+        try:
+            _, _, key, endpoint = litellm.get_llm_provider(
+                self.model.id, api_base=self.model.api_base
+            )
+        except litellm.BadRequestError as error:
+            reason = failures.explain(self.model.id, error, None).message
+            raise InputError(reason, "Check that provider's settings.") from None
+        if not (endpoint or os.environ.keys() & {"OPENAI_BASE_URL", "OPENAI_API_BASE"}):
+            raise InputError(
+                f"{self.model.id} has no endpoint.", "Give one with --api-base, or in an alias."
+            )
+        return str(key or _NO_KEY)
+
     def _missing_variables(self) -> list[str]:
         if self._vendor in _OLLAMA or self._vendor.startswith(_CLOUDS):
             return []
@@ -255,7 +309,7 @@ class Hosted(Backend):
         return [name for name in missing if not name.endswith("_VERSION")]
 
 
-def _route(model: str) -> tuple[str, str]:
+def route(model: str) -> tuple[str, str]:
     """The model's name at its provider, and that provider."""
     prefix, _, name = model.partition("/")
     providers = [provider.value for provider in litellm.LlmProviders]
@@ -273,6 +327,13 @@ def _route(model: str) -> tuple[str, str]:
             "--api-base.",
         ) from None
     return name, provider
+
+
+def _rates(facts: dict[str, Any]) -> Iterator[tuple[str, int, float]]:
+    """Each price in a row: its side, the size of prompt above which it holds, and its amount."""
+    for key, rate in facts.items():
+        if match := _RATE.fullmatch(key):
+            yield "output" if "output" in key else "input", 1000 * int(match[2] or 0), rate or 0.0
 
 
 def _facts(name: str, provider: str) -> dict[str, Any]:

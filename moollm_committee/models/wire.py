@@ -11,6 +11,9 @@ from moollm_committee.calls import Request, Schema
 _PORTABLE = {"type", "enum", "description", "minimum", "maximum", "minItems", "maxItems"}
 _ABOUT_FORMAT = re.compile(r"response_?format|schema|json|structured output|grammar|tool_choice")
 _ABOUT_ROLES = re.compile(r"\b(system|developer)\b.*\b(role|message|prompt|instruction)|\broles?\b")
+_UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unknown|unrecogni|extra (input|field)")
+_NUMBER = re.compile(r"\b\d{1,3}(?:,\d{3})+\b|\b\d{1,9}\b")
+_LEAST_STATED, _LEAST_GUESSED = 16, 256  # Tokens.
 
 
 class Form(Struct, frozen=True):
@@ -22,10 +25,14 @@ class Form(Struct, frozen=True):
     stream_usage: bool = True
     format: Literal["json_schema", "json_object"] | None = "json_schema"
     limit: Literal["max_tokens", "max_completion_tokens"] | None = "max_tokens"
+    ceiling: int | None = None  # The highest limit that the server may take.
     cache_marks: bool = False
 
-    def adapted(self, complaint: str) -> tuple["Form", str] | None:
-        """The next form to try after a 400 and what it gives up, or None if none could help."""
+    def adapted(self, complaint: str, sent: int = 0) -> tuple["Form", str] | None:
+        """The next form to try after a 400 and what it gives up, or None if none could help.
+
+        `sent` is the limit that the rejected request had.
+        """
         complaint = complaint.lower()
         if self.temperature and "temperature" in complaint:
             return replace(self, temperature=False), "takes no temperature, so it uses its own"
@@ -36,7 +43,7 @@ class Form(Struct, frozen=True):
         if self.limit == "max_tokens" and "max_completion_tokens" in complaint:
             return replace(self, limit="max_completion_tokens"), "wants max_completion_tokens"
         if self.limit and re.search(r"max_?(completion_?|output_?|new_)?tokens", complaint):
-            return replace(self, limit=None), "rejects the limit on its reply, so it uses its own"
+            return self._lowered(complaint, sent)
         if self.format == "json_schema" and _ABOUT_FORMAT.search(complaint):
             return replace(
                 self, format="json_object"
@@ -66,6 +73,15 @@ class Form(Struct, frozen=True):
                 schema = {"name": "reply", "strict": True, "schema": strict(request.schema)}
                 arguments["response_format"]["json_schema"] = schema
         return arguments
+
+    def _lowered(self, complaint: str, sent: int) -> tuple["Form", str]:
+        """To the highest number in the complaint that could be meant, or else by half."""
+        numbers = (int(it.replace(",", "")) for it in _NUMBER.findall(complaint))
+        stated = max((n for n in numbers if _LEAST_STATED <= n < sent), default=None)
+        if stated is None and (_UNKNOWN_FIELD.search(complaint) or sent // 2 < _LEAST_GUESSED):
+            return replace(self, limit=None), "rejects the limit on its reply, so it uses its own"
+        ceiling = stated or sent // 2
+        return replace(self, ceiling=ceiling), f"has its replies limited to {ceiling:,} tokens"
 
     def _messages(self, request: Request) -> list[dict[str, Any]]:
         if request.system and not self.system_role:

@@ -109,6 +109,8 @@ def footnotes(outcome: Outcome) -> Iterator[str]:
     tokens = f"{usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out"
     spent = f"{plural(usage['calls'], 'call')}, {tokens}, {money(usage['cost'])}"
     yield f"Run {outcome['run']}: {outcome['protocol']}, {outcome['mode']}, {spent}."
+    if lost := usage.get("lost_cost"):
+        yield f"That includes {money(lost)}, the most that replies lost on their way could cost."
     if len(models) > 1:
         yield "Models: " + ", ".join(f"{seat} {model}" for seat, model in outcome["models"].items())
     elif models:

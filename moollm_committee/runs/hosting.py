@@ -19,9 +19,11 @@ from moollm_committee.journal.events import Activity, Draft, Event, Stamped
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.models import commands
+from moollm_committee.models.access import Access
 from moollm_committee.models.budget import Budget
-from moollm_committee.models.catalog import Model, resolve
+from moollm_committee.models.catalog import Model
 from moollm_committee.models.gateway import Gateway
+from moollm_committee.runs import forks
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.specs.config import Config
 from moollm_committee.text import slug, well_formed
@@ -50,7 +52,7 @@ class Hosting:
         self.budget = budget
         self.tell = tell
         self.stream = stream
-        self._inherited = _inheritance(journal, state.start)
+        self._inherited = forks.inheritance(journal, state.start, config)
 
     def emit(self, event: Event) -> None:
         if isinstance(event, events.Began):
@@ -60,28 +62,25 @@ class Hosting:
         self.tell(self.journal.append(self.state, event))
 
     def reserve(self, calls: Sequence[Call]) -> None:
-        if self.budget.max_calls is None and self.budget.max_cost is None:
-            return
-        requests = ((call, self._worded(call, call.request)) for call in calls)
-        unpaid = [request for call, request in requests if not self._reusable(call, request, 0)]
-        if unpaid:
-            self.budget.check([self._worst_cost(request) for request in unpaid])
+        if unpaid := sum(not self._reusable(call, call.request, 0) for call in calls):
+            self.budget.check_calls(unpaid)
 
     async def send(self, call: Call, request: Request, attempt: int) -> Reply:
-        model = self._model(request)
+        model, inherited = self._model(request), self._reusable(call, request, attempt)
         request = self._worded(call, request)
         digest = _digest(model, call, request, attempt)
 
-        def requested(reused: bool = False) -> None:
-            key = self.journal.keep(request)
+        def requested(worst_cost: float) -> None:
             self.emit(
                 events.Requested(
-                    call.place, call.round, call.seats, model.id, call.view, key, digest, reused
+                    call.place, call.round, call.seats, model.id, call.view,
+                    self.journal.keep(request), digest, reused=bool(inherited),
+                    endpoint=model.api_base or "", worst_cost=worst_cost,
                 )
-            )
+            )  # fmt: skip
 
-        if inherited := self._reusable(call, request, attempt):
-            requested(reused=True)
+        if inherited:
+            requested(0.0)
             reply = msgspec.structs.replace(inherited, usage=Usage())
         else:
             reply = await self._complete(model, request, _Observer(self, call, requested))
@@ -90,7 +89,7 @@ class Hosting:
 
     async def execute(self, place: str, command: str, stdin: str) -> dict[str, Any]:
         project = Path(self.state.plan.project)
-        found, _ = await asyncio.to_thread(commands.check_command, command, self.config, project)
+        found, _ = await asyncio.to_thread(Access(self.state.plan, self.config).command, command)
         self.tell(Activity((), f"running {command}"))
         return await commands.run_command(found, stdin, project, self._workshop(place))
 
@@ -112,7 +111,8 @@ class Hosting:
                 message = f"{', '.join(seats)} ({model.id}) failed: {error.message}"
                 raise RunError(message, error.remedy, seats) from error
             raise
-        return msgspec.structs.replace(reply, text=well_formed(reply.text))
+        text, refusal = well_formed(reply.text), well_formed(reply.refusal)
+        return msgspec.structs.replace(reply, text=text, refusal=refusal)
 
     def _workshop(self, place: str) -> Path:
         """Each launch has a folder of its own, so running again loses nothing."""
@@ -120,28 +120,29 @@ class Hosting:
         return self.journal.path.parent / "executions" / self.state.id / name
 
     def _model(self, request: Request) -> Model:
-        return resolve(request.model, self.config, self.state.plan.api_base)
+        return Access(self.state.plan, self.config).model(request.model)
 
     def _worded(self, call: Call, request: Request) -> Request:
         form = call.form(self._model(request).kind == "embedded")
         return msgspec.structs.replace(request, task=sections(request.task, form))
 
-    def _worst_cost(self, request: Request) -> float:
-        capped = self.budget.max_cost is not None
-        return self.gateway.worst_cost(self._model(request), request) if capped else 0.0
-
     def _reusable(self, call: Call, request: Request, attempt: int) -> Reply | None:
         if not self._inherited:
             return None
-        return self._inherited.get(_digest(self._model(request), call, request, attempt))
+        model = self._model(request)
+        digest = _digest(model, call, self._worded(call, request), attempt)
+        return self._inherited.get((digest, model.api_base or ""))
 
 
 class _Observer:
-    def __init__(self, host: Hosting, call: Call, sending: Callable[[], None]) -> None:
+    def __init__(self, host: Hosting, call: Call, sending: Callable[[float], None]) -> None:
         self.host = host
         self.call = call
         self.sending = sending
         self._last_draft = 0.0
+
+    def settled(self, cost: float) -> None:
+        self.host.emit(events.Settled(self.call.place, cost))
 
     def delta(self, text_so_far: str) -> None:
         now = time.monotonic()
@@ -154,24 +155,11 @@ class _Observer:
         self.host.tell(Activity(self.call.seats, text))
 
     def notice(self, text: str) -> None:
-        self.host.emit(events.Noted(text))
+        if text not in self.host.state.notes:
+            self.host.emit(events.Noted(text))
 
 
 def _digest(model: Model, call: Call, request: Request, attempt: int) -> str:
     """What makes two requests the same. The place and the try stand for the sampling seed."""
     asked = msgspec.structs.replace(request, model=model.id, seed=0)
     return hashlib.sha256(msgspec.json.encode([asked, call.place, attempt])).hexdigest()[:32]
-
-
-def _inheritance(journal: Journal, start: events.Started) -> dict[str, Reply]:
-    """The parent's replies that a fork may reuse, by their requests' digests."""
-    replies: dict[str, Reply] = {}
-    rounds: dict[str, int] = {}
-    for stamped in journal.events(start.parent) if start.parent else ():
-        match event := stamped.event:
-            case events.Requested():
-                rounds[event.digest] = event.round
-            case events.Replied():
-                replies[event.digest] = event.reply
-    last = start.shared_rounds
-    return {key: reply for key, reply in replies.items() if last is None or rounds[key] <= last}

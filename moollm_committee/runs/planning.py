@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError, suggest
+from moollm_committee.models import access
 from moollm_committee.models.catalog import EMBEDDED
 from moollm_committee.project.attachments import attach
 from moollm_committee.runs import inputs, seating
@@ -42,6 +43,8 @@ def make_plan(setup: Setup, library: Library, config: Config, parent: Plan | Non
     seed = _first(setup.seed, parent and parent.seed, secrets.randbelow(2**31))
     model = setup.model or committee.model or default_model(config)
     seats, roles = _seats(setup, library, committee, protocol, rubric, model, seed, parent)
+    seats = _with_provenance(seats, setup, committee, config, parent)
+    api_base, paired = _endpoint(setup, seats, config, parent)
     attached = attach(setup.files, library.project, exclude=setup.exclude, confine=setup.confine)
     files = [*(parent.files if parent else ()), *attached.files, *setup.attachments]
     values = _inputs(setup, committee, protocol, parent)
@@ -68,7 +71,8 @@ def make_plan(setup: Setup, library: Library, config: Config, parent: Plan | Non
             _first(setup.max_revisions, committee.max_revisions, DEFAULT_REVISIONS), protocol
         ),
         take=parent.take if parent else 0,
-        api_base=setup.api_base or (parent and parent.api_base) or None,
+        api_base=api_base,
+        paired=paired,
         out=setup.out and str(library.project / Path(setup.out).expanduser()),
         remember=setup.remember,
         notes=tuple(notes),
@@ -104,6 +108,31 @@ def convene(
 
 def default_model(config: Config) -> str:
     return os.environ.get("COMMITTEE_MODEL", "").strip() or config.model or EMBEDDED
+
+
+def _with_provenance(
+    seats: dict[str, Seat], setup: Setup, committee: Committee, config: Config, parent: Plan | None
+) -> dict[str, Seat]:
+    """Marks each seat whose model only a shared file has named."""
+    earlier = parent.seats.values() if parent else ()
+    in_files = {seat.card.model for seat in seats.values()} | {committee.model}
+    by_user = {setup.model or default_model(config), *setup.seats.values()}
+    by_user |= {seat.model for seat in earlier if not seat.model_from_file}
+    return {
+        id: replace(seat, model_from_file=seat.model in in_files - by_user)
+        for id, seat in seats.items()
+    }
+
+
+def _endpoint(
+    setup: Setup, seats: dict[str, Seat], config: Config, parent: Plan | None
+) -> tuple[str | None, tuple[str, ...] | None]:
+    if not setup.api_base:
+        return (parent.api_base, parent.paired_models) if parent else (None, None)
+    if setup.paired is not None:
+        return setup.api_base, setup.paired
+    earlier = parent.paired_models if parent and not setup.model else ()
+    return setup.api_base, earlier or access.pair(setup.model, seats, config)
 
 
 def _committee_of(parent: Plan) -> Committee:
@@ -189,11 +218,15 @@ def _inputs(
     defaults = {name: spec.default for name, spec in protocol.inputs.items()}
     at_home = committee.protocol is None or committee.protocol.name == protocol.name
     preset = inputs.declared(protocol, committee.inputs if at_home else {})
-    if commands := [name for name in preset if protocol.inputs[name].type == "command"]:
+    if commands := [name for name in preset if name in protocol.command_inputs]:
         message = f'{committee.source} sets "{commands[0]}", but a shared file holds no command.'
         raise InputError(message, f"Remove it, and pass --set {commands[0]}=NAME.")
     inherited = parent.inputs if parent else {}
     kept = {name: value for name, value in inherited.items() if name in {*defaults, "lessons"}}
+    for name in set(protocol.command_inputs) - set(
+        parent.protocol.command_inputs if parent else ()
+    ):
+        kept.pop(name, None)  # Under the parent's protocol, a file may have set it.
     options = inputs.checked_options(setup.options) or inherited.get("options", [])
     given = inputs.declared(protocol, setup.inputs)
     return {"options": options} | inputs.declared(protocol, defaults) | preset | kept | given

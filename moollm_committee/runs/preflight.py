@@ -3,26 +3,27 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cached_property
-from itertools import groupby
+from functools import cache, cached_property
+from operator import sub
 from pathlib import Path
 from typing import Any
 
-from moollm_committee.calls import Request
 from moollm_committee.engine.forecast import Expected, Forecast, forecast
 from moollm_committee.engine.fusion import check_fusable
 from moollm_committee.engine.host import RunError
 from moollm_committee.engine.turns import room_for
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
-from moollm_committee.models.catalog import Model, resolve
-from moollm_committee.models.commands import check_command
-from moollm_committee.models.gateway import Gateway
+from moollm_committee.models.access import Access
+from moollm_committee.models.gateway import FRAMING_TOKENS, Gateway
 from moollm_committee.project.attachments import largest
 from moollm_committee.project.outputs import check_writable
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
-from moollm_committee.specs.protocol import Block, Exec
+from moollm_committee.specs.protocol import Block
+from moollm_committee.text import significant
+
+_OVERCOUNT = 3  # A reservation counts prose as up to so many times the tokens that it has.
 
 
 class Preflight:
@@ -30,8 +31,9 @@ class Preflight:
 
     def __init__(self, plan: Plan, config: Config, gateway: Gateway) -> None:
         self.plan = plan
-        self.config = config
         self.gateway = gateway
+        self.access = Access(plan, config)
+        self.model = cache(self.access.model)
 
     @cached_property
     def calls(self) -> Forecast:
@@ -51,7 +53,10 @@ class Preflight:
             except InputError as error:
                 seats = ", ".join(id for id, seat in self.plan.seats.items() if seat.model == name)
                 raise InputError(f"{error.message} (Seats: {seats}.)", error.remedy) from error
-        return [*notes, *self._check_windows(), *self._check_prices(caps), *self._check_commands()]
+        notes += [*self._check_windows(), *self._check_prices(caps)]
+        return notes + [
+            it for name in self.access.commands() for it in self.access.command(name)[1]
+        ]
 
     def check_offline(self) -> list[str]:
         """The checks that need no key and no program, which a dry run makes too."""
@@ -64,16 +69,17 @@ class Preflight:
                     f"but both are {mine[same.pop()]}.",
                     f"Choose another with --seat {name}=MODEL.",
                 )
-        if plan.mode != SPEED_OF_LIGHT:
-            return []
-        check_fusable(plan, lambda name: self.model(name).identity)
-        if any(isinstance(step, Block) and step.fusable for step in plan.protocol.all_steps()):
-            return []
-        return [f"{plan.protocol.name} has no fusable block, so each turn is a call of its own."]
+        notes = self.access.notes()
+        if plan.mode == SPEED_OF_LIGHT:
+            check_fusable(plan, lambda name: (self.model(name).identity, self.model(name).api_base))
+            if not any(isinstance(it, Block) and it.fusable for it in plan.protocol.all_steps()):
+                notes.append(
+                    f"{plan.protocol.name} has no fusable block, so each turn is a call of its own."
+                )
+        return notes
 
     def manifest(self) -> dict[str, Any]:
         plan, (first_pass, worst_case) = self.plan, self.calls
-        commands = (plan.command(s) for s in plan.protocol.all_steps() if isinstance(s, Exec))
         return {
             "_type": "manifest",
             "committee": plan.committee_name,
@@ -88,18 +94,23 @@ class Preflight:
                 for id, seat in plan.seats.items()
             },
             "files": [file.name for file in plan.files],
-            "commands": list(filter(None, commands)),
+            "commands": self.access.commands(),
             "steps": dict(Counter(call.step for call in first_pass)),
             "calls": len(first_pass),
             "worst_case_calls": len(worst_case),
             "estimated_tokens": sum(call.input_tokens + call.output_tokens for call in first_pass),
             "estimated_cost": self._cost(first_pass),
             "worst_case_cost": self._cost(worst_case),
-            "cap_needed": self._cap_needed(first_pass),
+            "cap_needed": self._cap_needed(worst_case),
         }
 
-    def model(self, name: str) -> Model:
-        return resolve(name, self.config, self.plan.api_base)
+    def share_needed(self) -> tuple[int, float]:
+        """The calls and likely cost with every revision, and room to reserve one more call."""
+        calls = self.calls.worst_case
+        reserved = max(
+            (self._worst_cost(it, it.input_tokens - it.fixed_tokens) for it in calls), default=0
+        )
+        return len(calls), (self._cost(calls) or 0) + reserved
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(seat.model for seat in self.plan.seats.values()))
@@ -115,24 +126,20 @@ class Preflight:
             if (price := prices[call.model]) is None:
                 return None
             total += call.input_tokens * price.input + call.output_tokens * price.output
-        return round(total / 1e6, 6)
+        return significant(total / 1e6, 6)
 
     def _cap_needed(self, calls: Sequence[Expected]) -> float | None:
-        """Each round is reserved at its worst, so a cap has to exceed the likely cost."""
+        """Every call at its worst, with room for one at a time to reserve more than that."""
         if self._cost(calls) is None:
             return None
-        needed = spent = 0.0
-        for _, group in groupby(calls, lambda call: call.step):
-            round = list(group)
-            needed = max(needed, spent + sum(map(self._worst_cost, round)))
-            spent += self._cost(round) or 0
-        return math.ceil(needed * 100) / 100
+        bills = [self._worst_cost(call, call.most_heard) for call in calls]
+        reserves = (self._worst_cost(call, _OVERCOUNT * call.most_heard) for call in calls)
+        spare = max(map(sub, reserves, bills), default=0)
+        return math.ceil((sum(bills) + spare) * 100) / 100
 
-    def _worst_cost(self, call: Expected) -> float:
-        like = Request(
-            call.model, "", (), "word" * call.input_tokens, {}, room_for(call.output_tokens)
-        )
-        return self.gateway.worst_cost(self.model(call.model), like)
+    def _worst_cost(self, call: Expected, heard: int) -> float:
+        read = call.most_fixed + heard + FRAMING_TOKENS
+        return self.gateway.worst_cost(self.model(call.model), read, room_for(call.output_tokens))
 
     def _check_windows(self) -> list[str]:
         windows = {name: self.gateway.window(self.model(name)) for name in self.names()}
@@ -159,9 +166,16 @@ class Preflight:
         return notes[:1]
 
     def _check_prices(self, caps: Capped) -> list[str]:
-        unpriced = [name for name in self.names() if self.gateway.price(self.model(name)) is None]
-        if caps.max_cost is None or not unpriced:
+        if caps.max_cost is None:
             return []
+        unpriced = [name for name in self.names() if self.gateway.price(self.model(name)) is None]
+        notes = [
+            f"{model.id} takes no limit on its tokens, so one of its turns can pass the cost cap."
+            for model in map(self.model, self.names())
+            if model.kind == "agent" and self.gateway.price(model)
+        ]
+        if not unpriced:
+            return notes
         message = f"The cost cap cannot hold for {', '.join(unpriced)}, whose price is unknown."
         if caps.max_calls is None:
             raise InputError(
@@ -169,14 +183,4 @@ class Preflight:
                 f"Add a price to config.yml (committee config price {unpriced[0]} INPUT OUTPUT), "
                 "or cap the run with --max-calls.",
             )
-        return [f"{message} The cap on calls does."]
-
-    def _check_commands(self) -> list[str]:
-        notes = []
-        for step in self.plan.protocol.all_steps():
-            if isinstance(step, Exec) and (name := self.plan.command(step)):
-                if name == step.command and name not in {*self.config.commands, *self.plan.inputs}:
-                    message = f'{self.plan.protocol.name} runs "{name}", which is not registered.'
-                    raise InputError(message, "Add it under commands in your config.yml.")
-                notes += check_command(name, self.config, Path(self.plan.project))[1]
-        return notes
+        return [*notes, f"{message} The cap on calls does."]

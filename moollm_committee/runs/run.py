@@ -14,6 +14,7 @@ from moollm_committee.journal import events
 from moollm_committee.journal.outcome import Outcome, current, outcome
 from moollm_committee.journal.state import RunState, reseated
 from moollm_committee.journal.store import Journal
+from moollm_committee.models import access
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.project import outputs, store
@@ -69,15 +70,15 @@ class Run:
         """Goes on until the run ends, fails or pauses. Cancelling it leaves the run resumable.
 
         With a `stage`, it pauses before new work of any other. `yes` gives approvals, `stream`
-        sends drafts to the listeners, and a shared `budget` takes the place of the run's caps.
+        sends drafts to the listeners, and a shared `budget` holds beside the run's own caps.
         """
         if self._budget:
             raise InputError(f"Run {self.id} is already under way.", "Wait for it, or stop it.")
         with self.held():
             if not self.state.finished:
                 state, caps = self.state, self.state.caps
-                self._budget = budget or Budget(
-                    caps.max_calls, caps.max_cost, state.calls, state.spent
+                self._budget = Budget(
+                    caps.max_calls, caps.max_cost, state.calls, state.spent, shared=budget
                 )
                 try:
                     await self._check()
@@ -153,15 +154,19 @@ class Run:
             answered = None if answer is None else self._answered(answer)
             caps = self._capped(max_calls, max_cost)
             reseating = self._reseated(model, seats or {}, api_base)
+        notes = []
         if reseating or caps != self.state.caps:
             plan = reseated(self.state.plan, reseating) if reseating else self.state.plan
-            await asyncio.to_thread(Preflight(plan, self._config, self._gateway).check, caps)
+            notes = await asyncio.to_thread(
+                Preflight(plan, self._config, self._gateway).check, caps
+            )
         with self._changing():
             self.cap(max_calls, max_cost)
             if reseating:
                 self._emit(reseating)
             if answered:
                 self._emit(answered)
+            self._note(notes)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -207,15 +212,23 @@ class Run:
         general = [id for id, seat in plan.seats.items() if not seat.pinned or id in failed]
         chosen = seating.models_by_seat(seats, plan.seats, plan.roles)
         models = (dict.fromkeys(general, model) if model else {}) | chosen
-        return events.Reseated(models, tuple(chosen), api_base) if models or api_base else None
+        event = events.Reseated(models, tuple(chosen))
+        if not api_base:
+            return event if models else None
+        paired = () if model else plan.paired_models
+        paired = paired or access.pair(model, reseated(plan, event).seats, self._config)
+        return events.Reseated(models, tuple(chosen), api_base, paired)
 
     async def _check(self) -> None:
         if not self._checked:
             preflight = Preflight(self.state.plan, self._config, self._gateway)
-            for note in await asyncio.to_thread(preflight.check, self.state.caps):
-                if note not in self.state.notes:
-                    self._emit(events.Noted(note))
+            self._note(await asyncio.to_thread(preflight.check, self.state.caps))
             self._checked = True
+
+    def _note(self, notes: list[str]) -> None:
+        for note in notes:
+            if note not in self.state.notes:
+                self._emit(events.Noted(note))
 
     async def _drive(self, interpreter: Interpreter) -> None:
         resume = f"committee resume {self.id}"

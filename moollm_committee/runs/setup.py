@@ -21,6 +21,7 @@ class Setup:
     model: str | None = None
     seats: Mapping[str, str] = field(default_factory=dict)  # Models, by seat or role.
     api_base: str | None = None
+    paired: tuple[str, ...] | None = None  # As in a plan, where an earlier choice settled it.
     files: Sequence[str] = ()
     exclude: Sequence[str] = ()
     attachments: Sequence[Attachment] = ()  # Files that are already in hand.

@@ -20,6 +20,7 @@ class Seat(Struct, frozen=True, omit_defaults=True):
     member: bool = False  # From the committee, not a neutral stand-in.
     brief: str = ""
     private_files: tuple[Attachment, ...] = ()
+    model_from_file: bool = False  # A card or a committee named the model, and not the user.
 
     @property
     def id(self) -> str:
@@ -46,10 +47,18 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     out: str | None = None
     remember: bool = True
     notes: tuple[str, ...] = ()
+    paired: tuple[str, ...] | None = None  # The model that the user gave `api_base` for, if any.
+
+    @property
+    def paired_models(self) -> tuple[str, ...]:
+        """The first of these that is hosted is the one that `api_base` is for."""
+        if self.paired is not None or not self.api_base:
+            return self.paired or ()
+        # The first release stored no pairing, so go by the general model and then by --seat.
+        seats = sorted(self.seats.values(), key=lambda seat: seat.pinned)
+        return tuple(seat.model for seat in seats if seat.model != seat.card.model)
 
     def command(self, step: Exec) -> str | None:
         """The command that a step runs: its own, or the user's choice for that input, if any."""
-        declared = self.protocol.inputs.get(step.command)
-        return (
-            self.inputs[step.command] if declared and declared.type == "command" else step.command
-        )
+        is_input = step.command in self.protocol.command_inputs
+        return self.inputs[step.command] if is_input else step.command

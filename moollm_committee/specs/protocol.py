@@ -137,6 +137,10 @@ class Protocol(Struct, frozen=True, omit_defaults=True):
     revise: tuple[Step, ...] = ()
     output: Output = Output()
 
+    @property
+    def command_inputs(self) -> list[str]:
+        return [name for name, spec in self.inputs.items() if spec.type == "command"]
+
     def all_steps(self) -> Iterator[Step]:
         return walk((*self.steps, *self.revise))
 

@@ -29,6 +29,7 @@ from moollm_committee.specs.protocol import (
     walk,
 )
 from moollm_committee.specs.shapes import VOTE_FIELDS
+from moollm_committee.text import identifier
 
 _RESERVED = {*COMMON_INPUTS, *SEAT_NAMES, CRITIQUE, EVALUATOR, HUMAN, "target", "reply", "round"}
 _RESERVED |= {"all", "absent", "evaluation", REMARKS, "self", "true", "false", "none"}
@@ -79,7 +80,10 @@ class _Checker:
             given = {"question", "files", "options", *inputs}
             self.expression(check.that, ("requires", n, "that"), given)
             self.expression(check.otherwise, ("requires", n, "else"), given, template=True)
+        spellings: dict[str, str] = {}
         for name, spec in inputs.items():
+            if (twin := spellings.setdefault(identifier(name), name)) != name:
+                self.report(("inputs", name), f'--set cannot tell it from "{twin}".', "Rename one.")
             self.unused(name, ("inputs", name), _RESERVED)
             plain = [other for other, it in inputs.items() if not it.recall]
             self.expression(spec.key, ("inputs", name, "key"), {"question", *plain})

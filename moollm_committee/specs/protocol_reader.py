@@ -88,9 +88,10 @@ class _Reader:
         if kind not in known and not choices:
             at = ("inputs", name, "type")
             self.document.report(at, f'"{kind}" is not a type.', suggest(kind, [*known, "a | b"]))
-        if kind == "command" and keys.get("default") is not None:
-            fix = "Remove it. Only the user chooses a command, with --set."
-            self.document.report(("inputs", name, "default"), "a command has no default.", fix)
+        for key in ("default", "recall") if kind == "command" else ():
+            if keys.get(key) is not None:
+                fix = "Remove it. Only the user chooses a command, with --set."
+                self.document.report(("inputs", name, key), f"a command has no {key}.", fix)
         given = _given(keys, "about", "default", "recall", "key")
         return Input("enum" if choices else kind, choices, **given)
 

@@ -135,6 +135,7 @@ async def _rate(
         model=setup.model,
         seats={seat: model for seat, model in setup.seats.items() if identifier(seat) == _RATER},
         api_base=setup.api_base,
+        paired=setup.paired,
         seed=setup.seed,
     )
     run = await desk.start(desk.plan(rating), caps)

@@ -13,11 +13,11 @@ def codex_home(monkeypatch):
     return codex.install(monkeypatch, model="configured")
 
 
-async def test_a_seat_runs_read_only_in_the_working_folder(connect, codex_home, project):
+async def test_a_seat_runs_read_only(connect, codex_home):
     call = connect("codex/chosen", None, Config(prices={"codex/chosen": Price(1, 10)}))
     reply = await call()
     seen = json.loads((codex_home / "calls.jsonl").read_text())
-    assert (seen["sandbox"], seen["model"], seen["cwd"]) == ("read-only", "chosen", str(project))
+    assert (seen["sandbox"], seen["model"]) == ("read-only", "chosen")
     assert seen["prompt"].endswith(ballot().user) and "x-" not in str(seen["schema"])
     assert json.loads(reply.text)["vote"] == "yes"
     assert (reply.usage.cached_tokens, reply.usage.cost) == (400, pytest.approx(0.0015))

@@ -39,7 +39,7 @@ def test_prices_come_from_the_config_and_then_the_table():
     prices = [Price(1, 2), Price(3, 4), Price(2.5, 10), Price(0, 0), None, None]
     assert [gateway.price(model) for model in models] == prices
     assert [gateway.window(model) for model in models] == [999, None, 128_000, 8192, None, None]
-    assert [gateway.worst_cost(model, ballot()) > 0 for model in models] == [True] * 3 + [False] * 3
+    assert [gateway.worst_cost(model, 100, 200) > 0 for model in models] == [True] * 3 + [False] * 3
 
 
 async def test_the_request_arrives_as_plain_text(call, server):

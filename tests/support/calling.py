@@ -32,12 +32,16 @@ BALLOT: Schema = {
 @dataclass
 class Recorder:
     sent: int = 0
+    unanswered: list[float] = field(default_factory=list)
     deltas: list[str] = field(default_factory=list)
     statuses: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
-    def sending(self) -> None:
+    def sending(self, worst_cost: float) -> None:
         self.sent += 1
+
+    def settled(self, cost: float) -> None:
+        self.unanswered.append(cost)
 
     def delta(self, text_so_far: str) -> None:
         self.deltas.append(text_so_far)

@@ -42,7 +42,8 @@ def main() -> None:
     turn.add_argument("--sandbox", choices=["read-only", "workspace-write"])
     for option in ("--model", "--color", "--output-schema", "--output-last-message"):
         turn.add_argument(option)
-    for flag in ("--json", "--ephemeral", "--skip-git-repo-check"):
+    turn.add_argument("--config", action="append", default=[])
+    for flag in ("--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config"):
         turn.add_argument(flag, action="store_true")
     options = parser.parse_args()
     if options.command == "doctor":

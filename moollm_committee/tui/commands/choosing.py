@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.models.catalog import resolve
+from moollm_committee.models.access import Access
 from moollm_committee.plain import money, outline
 from moollm_committee.project.attachments import attach, value_of
 from moollm_committee.reports.terminal import literal
@@ -15,7 +15,7 @@ from moollm_committee.specs.definitions import MODES
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import fold, identifier, plural
 from moollm_committee.tui.commands import standing
-from moollm_committee.tui.commands.session import Session
+from moollm_committee.tui.commands.session import Session, merged
 from moollm_committee.tui.commands.words import first_word, split, unquoted
 
 NUMBERS = ("max-revisions", "seed", "size")  # What SET takes besides a protocol's inputs.
@@ -52,19 +52,30 @@ def choices(session: Session, kind: str) -> list[str]:
 
 async def model(session: Session, text: str) -> None:
     if text:
-        changes = await model_changes(session, _open_plan(session), text)
+        desk, plan = session.desk, _open_plan(session)
+        changes = model_changes(plan, text)
+        if "api_base" in changes:
+            changes["paired"] = None
+        elif session.setup.model:  # The endpoint stays with the provider that it was given for.
+            changes["paired"] = session.sketch(session.setup).paired or None
+        seats = {id: name for id, name in changes["seats"].items() if name}
+        session.view.status("Checking the models")
         if run := session.live:
-            seats = {id: name for id, name in changes["seats"].items() if name}
             await run.amend(changes.get("model"), seats, changes.get("api_base"))
+        else:
+            access = Access(session.sketch(merged(session.setup, changes)), desk.config)
+            for name in filter(None, [changes.get("model"), *seats.values()]):
+                await asyncio.to_thread(desk.gateway.check, access.model(name))
+            for note in access.notes():
+                session.view.show(literal(note, "yellow"))
         await session.choose(taken=bool(run), **changes)
     _confirm(
         session, standing.models(_open_plan(session).seats), taken=bool(session.live or not text)
     )
 
 
-async def model_changes(session: Session, plan: Plan, text: str) -> dict[str, Any]:
-    """Reads a model, SEAT=MODEL and an endpoint, in any order, and checks each model."""
-    desk = session.desk
+def model_changes(plan: Plan, text: str) -> dict[str, Any]:
+    """Reads a model, SEAT=MODEL and an endpoint, in any order."""
     changes: dict[str, Any] = {"seats": {}}
     for word in split(text):
         id, equals, name = word.partition("=")
@@ -76,10 +87,6 @@ async def model_changes(session: Session, plan: Plan, text: str) -> dict[str, An
             raise InputError("MODEL takes one model.", "For one seat, write SEAT=MODEL.")
     seats = {id: name for id, name in changes["seats"].items() if name}
     seating.models_by_seat(seats, plan.seats, plan.roles)
-    session.view.status("Checking the models")
-    api_base = changes.get("api_base") or plan.api_base
-    for name in filter(None, [changes.get("model"), *seats.values()]):
-        await asyncio.to_thread(desk.gateway.check, resolve(name, desk.config, api_base))
     return changes
 
 

@@ -46,7 +46,7 @@ async def fork(session: Session, text: str) -> Work:
         raise InputError(f'FORK cannot change "{kind}".', suggest(kind, FORKS))
     if kind and not value:
         raise InputError(f"FORK {kind} needs a value.", "See: HELP FORK")
-    changes = merged(session.missed, await _changes(session, parent, kind, value))
+    changes = merged(session.missed, _changes(parent, kind, value))
     if not kind and changes == Setup():
         raise Guidance(
             "Nothing has changed. Say what to change, as in FORK fact They pay late, "
@@ -135,12 +135,12 @@ async def _pick_run(session: Session) -> str | None:
     return await session.view.pick("Runs", rows)
 
 
-async def _changes(session: Session, parent: Run, kind: str, value: str) -> dict[str, Any]:
+def _changes(parent: Run, kind: str, value: str) -> dict[str, Any]:
     match kind:
         case "card":
             return {"cards": split(value)}
         case "fact":
             return facts_of([value], parent.state)
         case "model":
-            return await model_changes(session, parent.state.plan, value)
+            return model_changes(parent.state.plan, value)
     return {kind: value} if kind not in ("", "from") else {}

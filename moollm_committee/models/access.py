@@ -1,0 +1,112 @@
+"""What a run may execute, which endpoints it calls and which key goes to each.
+
+All three come from the user's flags and config.yml. A shared file can only choose among them.
+"""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from moollm_committee.errors import InputError
+from moollm_committee.models.catalog import Model, resolve
+from moollm_committee.models.commands import check_command
+from moollm_committee.specs.config import Command, Config
+from moollm_committee.specs.plan import Plan, Seat
+from moollm_committee.specs.protocol import Exec
+
+Account = tuple[str, str | None]
+"""A provider, and the variable that holds the key if it is not the provider's usual one."""
+
+
+class Access:
+    def __init__(self, plan: Plan, config: Config) -> None:
+        self._plan = plan
+        self._config = config
+
+    def model(self, name: str) -> Model:
+        plan = self._plan
+        model = routed(name, self._config, plan.api_base, plan.paired_models)
+        return replace(model, folder=plan.project) if model.kind == "agent" else model
+
+    def command(self, name: str) -> tuple[Command, list[str]]:
+        """A command that the user registered or asked for, with warnings."""
+        plan = self._plan
+        asked = (plan.inputs.get(key) for key in plan.protocol.command_inputs)
+        if name not in self._config.commands and name not in asked:
+            message = f'{plan.protocol.name} runs "{name}", which is not registered.'
+            raise InputError(message, "Add it under commands in your config.yml.")
+        return check_command(name, self._config, Path(plan.project))
+
+    def commands(self) -> list[str]:
+        """The names of those that the protocol would run."""
+        steps = (step for step in self._plan.protocol.all_steps() if isinstance(step, Exec))
+        return list(filter(None, map(self._plan.command, steps)))
+
+    def notes(self) -> list[str]:
+        """Where --api-base does less than its user may think."""
+        if not self._plan.api_base:
+            return []
+        models = dict.fromkeys(self.model(seat.model) for seat in self._plan.seats.values())
+        notes = []
+        if others := [model.id for model in models if _account(model)]:
+            paired, *_ = _accounts(self._plan.paired_models, self._config).values()
+            notes.append(
+                f"--api-base serves only the provider of {paired}. "
+                f"These go to their own: {', '.join(others)}."
+            )
+        if keyless := [model.alias or model.id for model in models if model.keyless]:
+            notes.append(
+                f"--api-base gets no key, since you named no model with it. "
+                f"To send one, add --model {keyless[0]}."
+            )
+        return notes
+
+
+def routed(name: str, config: Config, api_base: str | None, paired: Iterable[str]) -> Model:
+    """A model with its endpoint and key. An alias's own endpoint always stands."""
+    model = resolve(name, config, None)
+    if not (api_base and (account := _account(model))):
+        return model
+    served = resolve(name, config, api_base)
+    if (wanted := next(iter(_accounts(paired, config)), None)) is None:
+        return replace(served, keyless=True)
+    return served if account == wanted else model
+
+
+def pair(model: str | None, seats: Mapping[str, Seat], config: Config) -> tuple[str, ...]:
+    """The model whose provider a new --api-base serves, and whose key it gets.
+
+    That is `model`, from --model. Failing that the run must have one provider, which is paired
+    only if the user named it.
+    """
+    if model and _accounts([model], config):
+        return (model,)
+    in_use = _accounts((seat.model for seat in seats.values()), config)
+    if len(in_use) > 1:
+        raise InputError(
+            f"It is not clear which of these --api-base serves: {', '.join(in_use.values())}.",
+            "Name that one with --model, or give it an alias with its own --api-base.",
+        )
+    named = (seat.model for seat in seats.values() if not seat.model_from_file)
+    return tuple(_accounts(named, config).values())
+
+
+def _accounts(names: Iterable[str], config: Config) -> dict[Account, str]:
+    """Each with the first of `names` that uses it."""
+    found: dict[Account, str] = {}
+    for name in dict.fromkeys(names):
+        if account := _account(resolve(name, config, None)):
+            found.setdefault(account, name)
+    return found
+
+
+def _account(model: Model) -> Account | None:
+    """None for a model that has no use for --api-base."""
+    if model.kind != "hosted" or model.api_base:
+        return None
+    if model.name:
+        return model.id.partition("/")[0], model.api_key_env
+    from moollm_committee.models.hosted import route  # Only litellm knows a bare name's provider.
+
+    return route(model.id)[1], model.api_key_env
