@@ -1,13 +1,13 @@
 """Any value of the record as plain text, chosen by the value's type."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
+from moollm_committee.names import SEAT_FIELDS, Names
 from moollm_committee.rules import outline as graphs
 from moollm_committee.rules.votes import UNDECIDED, label
 from moollm_committee.text import number, title
-
-Names = Mapping[str, str]  # Seat ids to the names that people read.
 
 
 def type_of(value: object) -> str | None:
@@ -19,9 +19,18 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str | list | tuple | dict) and not value)
 
 
+def says_nothing(value: object) -> bool:
+    """Blank, or made only of blanks."""
+    if isinstance(value, dict):
+        return all(says_nothing(it) for key, it in value.items() if key not in SEAT_FIELDS)
+    if isinstance(value, list | tuple):
+        return all(map(says_nothing, value))
+    return is_blank(value.strip() if isinstance(value, str) else value)
+
+
 def outline(value: Any, names: Names | None = None) -> str:
     """`value` as indented lines. Blank fields are left out."""
-    names = names or {}
+    names = names or Names()
     if writer := _WRITERS.get(type_of(value)):
         return writer(value, names)
     if isinstance(value, dict):
@@ -33,8 +42,8 @@ def outline(value: Any, names: Names | None = None) -> str:
         return "\n".join("- " + _hang(outline(item, names)) for item in value)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else format(Decimal(str(value)), "f")
     return "" if value is None else str(value)
 
 
@@ -44,12 +53,15 @@ def fields(value: dict[str, Any], names: Names) -> dict[str, Any]:
     if type_of(value) == "position" and "choice" in value:
         rest = {k: v for k, v in shown.items() if k not in ("choice", "stance")}
         shown = {"vote": label(value), **rest}
-    return {k: names.get(v, v) if isinstance(v, str) else v for k, v in shown.items()}
+    words = {k: v for k, v in shown.items() if isinstance(v, str)}
+    return shown | {
+        k: names.get(v, v) if k in SEAT_FIELDS else names.of(v) for k, v in words.items()
+    }
 
 
 def markdown(value: Any, names: Names | None = None, level: int = 2) -> str:
     """`value` as the body of a Markdown file, with a heading for each field."""
-    names = names or {}
+    names = names or Names()
     if isinstance(value, list) and value and all(isinstance(v, dict) and "by" in v for v in value):
         return "\n\n".join(markdown(item, names, level) for item in value)
     if not isinstance(value, dict) or type_of(value) in _WRITERS:
@@ -63,25 +75,27 @@ def markdown(value: Any, names: Names | None = None, level: int = 2) -> str:
 def counted(tally: dict[str, Any], names: Names) -> str:
     """`3 no, 1 yes, 1 abstain`."""
     ranked = sorted(tally["counts"].items(), key=lambda count: -count[1])
-    return ", ".join(f"{n} {names.get(choice, choice)}" for choice, n in ranked if n) or "no votes"
+    return ", ".join(f"{n} {names.of(choice)}" for choice, n in ranked if n) or "no votes"
 
 
 def verdict(tally: dict[str, Any], names: Names) -> str:
     winner = tally["winner"] or UNDECIDED
-    return f"{names.get(winner, winner)} ({counted(tally, names)})"
+    return f"{names.of(winner)} ({counted(tally, names)})"
 
 
 def headline(outcome: dict[str, Any], names: Names | None = None) -> str:
     """How a run came out, in its protocol's own words, or by its tally or the name of its stop."""
     result, decision = outcome.get("result") or {}, outcome.get("decision")
     if own := result.get("headline"):
-        return f"{own} ({counted(decision, names or {})})" if decision else str(own)
+        return f"{own} ({counted(decision, names or Names())})" if decision else str(own)
     if decision:
-        return verdict(decision, names or {})
+        return verdict(decision, names or Names())
     return str(result.get("outcome", "")).replace("_", " ")
 
 
 def where_found(citation: dict[str, Any]) -> str:
+    if citation.get("said"):
+        return "something that a member said in the earlier debate, not a source"
     if not citation["found"]:
         return f"NOT FOUND in {citation['file']}"
     unit = "page" if "page" in citation else "line"
@@ -91,12 +105,12 @@ def where_found(citation: dict[str, Any]) -> str:
 def _tally(tally: dict[str, Any], names: Names) -> str:
     result = verdict(tally, names)
     if len(result) > 80:  # The lines below show the count without naming long options again.
-        result = names.get(tally["winner"], tally["winner"]) or UNDECIDED
+        result = names.of(tally["winner"] or UNDECIDED)
     lines = [f"Result: {result}"]
     for choice, seats in tally["groups"].items():
         if seats:
             voters = ", ".join(names.get(seat, seat) for seat in seats)
-            lines.append(f"- {names.get(choice, choice)}: {voters}")
+            lines.append(f"- {names.of(choice)}: {voters}")
     return "\n".join(lines)
 
 
@@ -118,7 +132,7 @@ def money(cost: float | None) -> str:
 
 
 def _manifest(manifest: dict[str, Any], names: Names) -> str:
-    most, worst = manifest["calls"], manifest["worst_case_calls"]
+    most, worst, cap = manifest["calls"], manifest["worst_case_calls"], manifest["cap_needed"]
     shown = {
         **{key: manifest[key] for key in ("committee", "protocol", "rubric", "mode")},
         "seats": {id: seat["model"] for id, seat in manifest["seats"].items()},
@@ -130,8 +144,7 @@ def _manifest(manifest: dict[str, Any], names: Names) -> str:
         "with every revision": worst > most
         and manifest["worst_case_cost"]
         and money(manifest["worst_case_cost"]),
-        "--max-cost that covers the worst case": manifest["cap_needed"]
-        and money(manifest["cap_needed"]),
+        "--max-cost that covers the worst case": cap and money(cap),
     }
     return outline({key: value for key, value in shown.items() if value}, names)
 
@@ -167,7 +180,7 @@ def _field(key: str, value: Any, names: Names) -> str:
     text = outline(value, names)
     nested = isinstance(value, list | tuple | dict) and type_of(value) != "citation"
     gap = "\n  " if nested else " "
-    return f"{names.get(key) or key.replace('_', ' ')}:{gap}{_hang(text)}"
+    return f"{names.label(key) or key.replace('_', ' ')}:{gap}{_hang(text)}"
 
 
 def _hang(text: str) -> str:

@@ -197,7 +197,7 @@ def _essence(plan: Plan) -> list[Any]:
             model="",
             pinned=False,
             model_from_file=False,
-            card=bare(seat.card, source="", known_files=()),
+            card=bare(seat.card, source="", known_files=(), overrides=None),
         )
         for seat in plan.seats.values()
     ]

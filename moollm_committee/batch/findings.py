@@ -23,6 +23,11 @@ def findings(summary: Figures) -> Iterator[str]:
                 f"wrong first majorities right, and {debate['right_to_wrong']} of "
                 f"{debate['began_right']} right ones wrong."
             )
+        if (accuracy := arm["accuracy"]) and accuracy["unanswered"]:
+            yield (
+                f"In {name}, {accuracy['unanswered']} of {plural(accuracy['scored'], 'run')} "
+                "finished without deciding the question. Unanswered counts as wrong."
+            )
         if arm["short_handed"]:
             yield f"In {name}, {plural(arm['short_handed'], 'run')} went on without a seat's turn."
 
@@ -67,6 +72,7 @@ def _line(arm: Figures) -> dict[str, str | None]:
         "Errors": runs["failed"] and f"{runs['failed']:,}",
         "Accuracy": accuracy and share(accuracy),
         "Ties": accuracy and accuracy["undecided"] and f"{accuracy['undecided']:,}",
+        "Unanswered": accuracy and accuracy["unanswered"] and f"{accuracy['unanswered']:,}",
         "Stable": arm["stability"] and f"{arm['stability']['value']:.0%}",
         "Calls/run": each and f"{each['calls']:,.1f}",
         "Tokens/run": each and f"{each['tokens']:,.0f}",

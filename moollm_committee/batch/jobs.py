@@ -1,7 +1,7 @@
 """From rows and arms to the runs that a batch is made of."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -31,6 +31,10 @@ class Job(NamedTuple):
     arm: Arm
     repeat: int
     question: Callable[[], Setup]
+
+    @property
+    def options(self) -> Sequence[str]:
+        return self.row.options or self.arm.setup.options
 
     def plan(self, desk: Desk) -> Plan:
         return self.arm.plan(desk, self.question())

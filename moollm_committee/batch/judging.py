@@ -77,19 +77,19 @@ def judgement(pairing: Pairing, ledger: Ledger) -> Judgement:
 def _case(agenda: Agenda, ledger: Ledger, *answers: Job) -> Setup:
     asked = agenda.question(answers[0].row, answers[0].repeat, share_facts=True)
     files: Sequence[Attachment] = [
-        Attachment(f"{place} answer", _unsigned(ledger.outcome(job.key) or {}))
+        Attachment(f"{place} answer", _unsigned(ledger.outcome(job.key) or {}, job.options))
         for place, job in zip(("first", "second"), answers, strict=True)
     ]
     return replace(asked, attachments=[*agenda.setup.attachments, *asked.attachments, *files])
 
 
-def _unsigned(outcome: Outcome) -> str:
+def _unsigned(outcome: Outcome, options: Sequence[str]) -> str:
     """An answer in the one form that every arm has, with no count, seat or grade to know it by."""
     said, decision = outcome["deliberation"], outcome["decision"]
     winner = decision and (decision["winner"] or "undecided")
     return outline(
         {
-            "answer": None if winner in outcome["models"] else winner,
+            "answer": None if winner in outcome["models"].keys() - set(options) else winner,
             "reasons": said["recommendation"] or _anonymous(outcome["result"]),
         }
     )

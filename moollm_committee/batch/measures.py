@@ -90,7 +90,8 @@ def _accuracy(marked: Sequence[Score]) -> Figures | None:
         "questions": len(means),
         "scored": len(marked),
         "correct": sum(bool(score.correct) for score in marked),
-        "undecided": sum(score.answer is None for score in marked),
+        "undecided": sum(score.voted and score.answer is None for score in marked),
+        "unanswered": sum(not score.voted for score in marked),
     }
 
 

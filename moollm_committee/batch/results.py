@@ -36,7 +36,7 @@ def write_runs(agenda: Agenda, ledger: Ledger) -> list[Score]:
         table = csv.writer(sheet)
         for job in agenda.jobs:
             outcome = ledger.outcome(job.key)
-            scores.append(marks := score(job.row, job.arm.name, job.repeat, outcome))
+            scores.append(marks := score(job, outcome))
             cells = _cells(job, marks, outcome or {})
             if len(scores) == 1:
                 names = (f"{name} (given)" if name in cells else name for name in extra)

@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager, closing, nullcontext
 from pathlib import Path
 
 from moollm_committee.batch import judging
+from moollm_committee.batch.arms import Arm
 from moollm_committee.batch.jobs import Agenda, Job
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.batch.measures import Figures
@@ -105,6 +106,11 @@ class _Sitting:
                 f"The questions or the committee changed after {plural(stale, 'earlier run')}. "
                 "Those are left out of the results, and still count towards the budget."
             ] = None
+        if any(map(self._has_moved, agenda.arms)):
+            notes[
+                "Some finished runs were answered at another endpoint, and are kept. "
+                "If that was another model, choose another folder with --out."
+            ] = None
         if self.judge and any(self.judge.models & arm.models for arm in agenda.arms):
             notes[
                 "The judge's model also wrote answers, and models favour their own words. "
@@ -112,6 +118,14 @@ class _Sitting:
             ] = None
         if agenda.embedded:
             notes[SMALL_MODEL] = None
+
+    def _has_moved(self, arm: Arm) -> bool:
+        """Judged by the arm's first run, since reading every one would take long."""
+        job = next(job for job in self.agenda.jobs if job.arm is arm)
+        if not self.desk.journal.has(id := self.ledger.run_id(job.key)):
+            return False
+        used = {request.endpoint for request in self.desk.journal.state(id).requests}
+        return bool(used - {None, *arm.endpoints})
 
     def _publish(self, **overrides: str) -> Figures:
         agenda, ledger, exhausted = self.agenda, self.ledger, self.scheduler.exhausted

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from moollm_committee.batch.questions import Row, gist
+from moollm_committee.batch.jobs import Job
+from moollm_committee.batch.questions import gist
 from moollm_committee.journal.state import FINISHED, RunState
-from moollm_committee.rules.votes import tally
+from moollm_committee.rules.votes import MOTION, tally
 from moollm_committee.runs import Outcome
 
 NOT_STARTED = "not started"
@@ -35,7 +36,8 @@ class Score(Struct, frozen=True, gc=False):
         return self.status in FINISHED
 
 
-def score(row: Row, arm: str, repeat: int, outcome: Outcome | None) -> Score:
+def score(job: Job, outcome: Outcome | None) -> Score:
+    row, arm, repeat = job.row, job.arm.name, job.repeat
     if outcome is None:
         return Score(row.id, arm, repeat)
     usage = outcome["usage"]
@@ -50,7 +52,7 @@ def score(row: Row, arm: str, repeat: int, outcome: Outcome | None) -> Score:
         tokens=usage["input_tokens"] + usage["output_tokens"],
         cost=usage["cost"],
         seconds=usage.get("seconds", 0.0),
-        **(_marks(row, outcome) if outcome["status"] in FINISHED else {}),
+        **(_marks(job, outcome) if outcome["status"] in FINISHED else {}),
     )
 
 
@@ -61,20 +63,32 @@ def first_majority(state: RunState) -> str | None:
     return tally(first)["winner"] if len(first) < len(votes) else None
 
 
-def _marks(row: Row, outcome: Outcome) -> dict[str, Any]:
-    decision, said = outcome["decision"], outcome["deliberation"]
-    options = set(map(gist, row.options))
-    # Some protocols vote on something else than the row's options, such as whose proposal is best.
-    if decision and (not options or options & set(map(gist, decision["counts"]))):
-        answer = decision["winner"]
-    elif not isinstance(answer := said.get("choice"), str):
-        return {}
-    marks = {"voted": True, "answer": answer, "confidence": answer and _confidence(said, answer)}
-    if row.expected is not None:
-        first = outcome["first_majority"]
-        marks["correct"] = answer is not None and gist(answer) == gist(row.expected)
-        marks["correct_at_first"] = first and gist(first) == gist(row.expected)
+def _marks(job: Job, outcome: Outcome) -> dict[str, Any]:
+    """A run that finished with no answer is wrong, and is counted as unanswered."""
+    voted, answer = _answer(job, outcome)
+    marks: dict[str, Any] = {"voted": voted, "answer": answer}
+    marks["confidence"] = answer and _confidence(outcome["deliberation"], answer)
+    if (expected := job.row.expected) is not None:
+        first = voted and outcome["first_majority"]
+        marks["correct"] = answer is not None and gist(answer) == gist(expected)
+        marks["correct_at_first"] = gist(first) == gist(expected) if first else None
     return marks
+
+
+def _answer(job: Job, outcome: Outcome) -> tuple[bool, str | None]:
+    """Whether the run decided the row's question, and how. A tie has no answer."""
+    decision, result = outcome["decision"], outcome["result"]
+    options = set(map(gist, job.options))
+    # Some protocols vote on something else than the options, such as a motion that adopts one.
+    by_motion = options - set(MOTION) and "option" in job.arm.sample.protocol.output.result
+    if decision and not by_motion and (not options or options & set(map(gist, decision["counts"]))):
+        return True, decision["winner"]
+    if isinstance(choice := outcome["deliberation"].get("choice"), str):
+        return True, choice
+    for part in (result, *(it for it in result.values() if isinstance(it, dict))):
+        if isinstance(adopted := part.get("option"), str) and gist(adopted) in options:
+            return True, adopted
+    return False, None
 
 
 def _confidence(said: dict[str, Any], answer: str) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from moollm_committee.engine.host import RunError
 from moollm_committee.engine.meeting import Meeting
 from moollm_committee.journal.outcome import blank_fields
-from moollm_committee.plain import is_blank, markdown, type_of
+from moollm_committee.plain import is_blank, markdown, says_nothing, type_of
 from moollm_committee.record import Sight
 from moollm_committee.rules.votes import UNDECIDED, as_list
 from moollm_committee.specs.protocol import Output, Stop
@@ -44,6 +44,15 @@ def verdict(attempts: Sequence[Ending], ungraded: Ending | None = None) -> Endin
     )
 
 
+def with_nothing_to_grade(attempts: Sequence[Ending], blank: Ending) -> Ending:
+    """Work that was due a grade and came out blank has not passed."""
+    end = verdict(attempts) if attempts else verdict([], ungraded=blank)
+    cause = "The last revision" if attempts else "The work to be graded"
+    result = end.fields["result"]
+    note = " ".join(filter(None, [result.get("note"), f"{cause} was blank."]))
+    return end._replace(fields=end.fields | {"result": result | {"note": note}}, status="escalated")
+
+
 def unfinished(meeting: Meeting, output: Output, attempts: Sequence[Ending]) -> Ending:
     def as_far_as_known(source: str) -> Any:
         try:
@@ -64,7 +73,7 @@ def _ending(meeting: Meeting, output: Output, value: Callable[[str], Any]) -> En
     said = _said(value(output.deliberation) if output.deliberation else None)
     work = meeting.record.view(map(Sight, output.deliverable))
     deliberation = blank_fields(plan.question)["deliberation"] | said
-    deliberation["for_evaluator"] = bool(plan.rubric and any(not is_blank(e.value) for e in work))
+    deliberation["for_evaluator"] = bool(plan.rubric) and not says_nothing([e.value for e in work])
     decision = None
     if tally and type_of(tally) == "tally":
         deliberation["positions"] = {

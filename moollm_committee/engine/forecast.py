@@ -12,11 +12,12 @@ from moollm_committee.engine.schemas import Form, describe, typical_tokens
 from moollm_committee.engine.turns import lineup, room_for, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
+from moollm_committee.names import HUMAN
 from moollm_committee.record import Sight
 from moollm_committee.specs.expressions import uses
 from moollm_committee.specs.isolation import inputs_read
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
-from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, HUMAN, Ask, Block, Step, Stop
+from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, Ask, Block, Step, Stop
 from moollm_committee.specs.revision import revisions
 
 MAX_CALLS = 100_000

@@ -7,24 +7,23 @@ import msgspec
 
 from moollm_committee.engine import evaluation
 from moollm_committee.engine.asking import ask
-from moollm_committee.engine.endings import Ending, ending, unfinished, verdict
+from moollm_committee.engine.endings import (
+    Ending,
+    ending,
+    unfinished,
+    verdict,
+    with_nothing_to_grade,
+)
 from moollm_committee.engine.fusion import fuse
 from moollm_committee.engine.host import Host
 from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.waiting import consult, execute
+from moollm_committee.names import HUMAN
 from moollm_committee.record import Sight
 from moollm_committee.rules.registry import RULES
 from moollm_committee.specs.expressions import ExpressionError
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
-from moollm_committee.specs.protocol import (
-    HUMAN,
-    Ask,
-    Block,
-    Compute,
-    Exec,
-    Step,
-    Stop,
-)
+from moollm_committee.specs.protocol import Ask, Block, Compute, Exec, Step, Stop
 from moollm_committee.specs.revision import authors, redraft
 
 
@@ -52,6 +51,8 @@ class Interpreter:
             self._output = stop.output
             attempt = ending(self.meeting, stop)
             if not attempt.fields["deliberation"]["for_evaluator"]:
+                if self.meeting.plan.rubric and stop.output.deliverable:
+                    return with_nothing_to_grade(self.attempts, attempt)
                 return verdict(self.attempts, ungraded=attempt)
             grade = await evaluation.evaluate(self.host, self.meeting, stop.output.deliverable)
             self.attempts.append(attempt._replace(grade=grade))

@@ -11,12 +11,13 @@ from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.journal import events
 from moollm_committee.journal.outcome import absences
 from moollm_committee.journal.state import RunState
+from moollm_committee.names import HUMAN, Names
 from moollm_committee.record import Entry, Record, Sight, Version
 from moollm_committee.rules.votes import as_list
 from moollm_committee.specs import expressions
 from moollm_committee.specs.filters import NAMES
 from moollm_committee.specs.plan import Plan, Seat
-from moollm_committee.specs.protocol import HUMAN, REMARKS, Ask, BaseStep
+from moollm_committee.specs.protocol import REMARKS, Ask, BaseStep
 from moollm_committee.text import identifier, title
 
 
@@ -78,9 +79,10 @@ class Meeting:
         return self._cast[role][1] if role in self._cast else ()
 
     @property
-    def names(self) -> dict[str, str]:
+    def names(self) -> Names:
         fixed = {id: seat.card.name for id, seat in self.plan.seats.items()}
-        return {HUMAN: "The chair"} | fixed | {id: copy[1] for id, copy in self._copies.items()}
+        cast = {id: copy[1] for id, copy in self._copies.items()}
+        return Names({HUMAN: "The chair"} | fixed | cast, self.state.options)
 
     def title_of(self, entry: Entry) -> str:
         is_round = entry.kind not in ("input", "remark")

@@ -36,7 +36,10 @@ class Form:
             return [] if shape.kind == "list" else None
         if shape.kind == "citation":
             file = next(file for file in self.files if file.name == value["file"])
-            return {"_type": "citation", **value, **locate(value["quote"], file.text, file.pages)}
+            place = locate(value["quote"], file.text, file.pages)
+            if file.is_hearsay and place["found"]:
+                place |= {"found": False, "said": True}
+            return {"_type": "citation", **value, **place}
         if shape.item:
             items = [self.recorded(shape.item, item) for item in value]
             if shape.source and shape.item.kind == "object":

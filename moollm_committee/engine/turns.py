@@ -12,13 +12,14 @@ from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import Form, closed, inside, reply_form, typical_tokens
 from moollm_committee.errors import ReplyError
 from moollm_committee.journal.events import Draft
+from moollm_committee.names import HUMAN
 from moollm_committee.record import Entry, Sight
 from moollm_committee.rules.votes import as_list
 from moollm_committee.specs import expressions
 from moollm_committee.specs.definitions import LEAD_INS
 from moollm_committee.specs.filters import NAMES
 from moollm_committee.specs.isolation import find_leak, inputs_read
-from moollm_committee.specs.protocol import HUMAN, REMARKS, SEAT_NAMES, Ask
+from moollm_committee.specs.protocol import REMARKS, SEAT_NAMES, Ask
 
 LEAST_ROOM = 1024  # Output tokens. A reply that is cut off is asked for again with twice as many.
 
@@ -55,7 +56,7 @@ def seat_scope(meeting: Meeting, step: Ask, seat: str) -> dict[str, Any]:
 def shown(meeting: Meeting, entries: Iterable[Entry], mask: Mask = NO_MASK) -> tuple[str, ...]:
     """Entries as a prompt quotes them."""
     cache = meeting.rendered if mask is NO_MASK else {}
-    names = meeting.names | mask.labels
+    names = meeting.names.including(mask.labels)
     for entry in (entries := list(entries)):
         if entry.id not in cache:
             heading = meeting.title_of(entry)
@@ -180,7 +181,9 @@ class Turn:
     def lookup(self, name: str) -> Any:
         if name == NAMES:
             return self.meeting.names | {label: label for label in self.mask.labels.values()}
-        if name in (*SEAT_NAMES, "target"):
+        if name in ("me", "next", "target"):
+            return self.mask.labels.get(self._given[name], self._given[name])
+        if name in SEAT_NAMES:
             value = self._given[name]
         else:
             value = self.meeting.lookup(name, lambda entry: entry.id in self._visible)

@@ -10,10 +10,11 @@ from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.turns import CheckError, Turn, shown
 from moollm_committee.journal.events import Answered, Exited, Launched
+from moollm_committee.names import HUMAN
 from moollm_committee.plain import is_blank, outline
 from moollm_committee.record import Entry, Sight
 from moollm_committee.specs.isolation import inputs_read
-from moollm_committee.specs.protocol import HUMAN, Ask, Exec
+from moollm_committee.specs.protocol import Ask, Exec
 
 _INTERRUPTED = closed({"action": {"type": "string", "enum": ["keep", "rerun"]}})
 

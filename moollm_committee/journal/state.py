@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from moollm_committee.calls import Reply, Usage
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Stamped
+from moollm_committee.names import HUMAN, Names
 from moollm_committee.plain import is_blank, type_of
 from moollm_committee.record import Entry
+from moollm_committee.rules.votes import as_list
 from moollm_committee.specs.plan import Plan, Seat
-from moollm_committee.specs.protocol import EVALUATOR, HUMAN
+from moollm_committee.specs.protocol import EVALUATOR
 
 FINISHED = ("accepted", "decided", "escalated")
 
@@ -30,6 +32,7 @@ class RunState:
         self.rounds: list[events.Began] = []
         self.entries: dict[str, Entry] = {}
         self.remarks: list[Entry] = []
+        self.options = set(self.plan.inputs.get("options", ()))  # All that were ever on the ballot.
         self.cast: dict[str, tuple[Seat, ...]] = {}
         self.requests: list[events.Requested] = []
         self.replies: dict[str, list[Reply]] = {}
@@ -74,6 +77,8 @@ class RunState:
             case events.Entered():
                 self.entries[event.entry.id] = event.entry
                 self.remarks += [event.entry] if event.entry.kind == "remark" else []
+                if event.entry.name == "options":
+                    self.options.update(map(str, as_list(event.entry.value)))
             case events.Absent():
                 self.absences[event.place] = event
             case events.Answered():
@@ -131,8 +136,9 @@ class RunState:
         return seats | cast | last
 
     @property
-    def names(self) -> dict[str, str]:
-        return {HUMAN: "The chair"} | {id: seat.card.name for id, seat in self.seats.items()}
+    def names(self) -> Names:
+        seats = {id: seat.card.name for id, seat in self.seats.items()}
+        return Names({HUMAN: "The chair"} | seats, self.options)
 
     def is_notable(self, entry: Entry) -> bool:
         """Whether a transcript shows it."""

@@ -75,7 +75,7 @@ def _number(schema: Schema) -> str:
         return _one_of([step if whole else step / scale for step in steps] or [low])
     # A wide range is left to the check that every reply gets.
     sign = '"-"? ' if low < 0 else ""
-    return sign + '("0" | [1-9] [0-9]{0,11})' + ("" if whole else ' ("." [0-9]{1,4})?')
+    return sign + '("0" | [1-9] [0-9]{0,11})' + ("" if whole else ' ("." [0-9]{1,12})?')
 
 
 def _one_of(values: Iterable[Any]) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from moollm_committee.plain import Names
+from moollm_committee.names import Names
 from moollm_committee.rules.arguments import ATTACKS, DEPENDENCIES, Edge, Graph, Node
 from moollm_committee.rules.outline import CASES, MAX_INDENT, warnings
 

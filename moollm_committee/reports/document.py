@@ -120,7 +120,7 @@ def _verdict(outcome: Outcome, values: Values) -> Cell:
     text, note, tone = headline(outcome, values.names), "", ""
     if decision := outcome["decision"]:
         winner, counts = decision["winner"], decision["counts"]
-        text = outcome["result"].get("headline") or values.name(winner or UNDECIDED)
+        text = outcome["result"].get("headline") or values.names.of(winner or UNDECIDED)
         note = counted(decision, values.names)
         if counts.keys() - {*MOTION, ABSTAIN}:  # Options are too long to list twice.
             note = f"{counts[winner]} of {plural(sum(counts.values()), 'vote')}" if winner else ""

@@ -9,6 +9,7 @@ from moollm_committee.record import Entry
 from moollm_committee.reports.blocks import Cell, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.values import Values
+from moollm_committee.text import number
 
 Stand = tuple[int, str, object, Cell]  # The round, the seat, what it held, and how that is shown.
 
@@ -58,8 +59,8 @@ def _estimates(entries: list[Entry], values: Values) -> Iterator[Stand]:
         if entry.kind == "turn" and not entry.to and not type_of(entry.value)
     }
     for entry in _most_repeated(it for it in entries if len(numbers.get(it.id, ())) == 1):
-        [number] = numbers[entry.id]
-        yield entry.round, entry.by or "", number, Cell(f"{number:,.12g}", tone="option-0")
+        [held] = numbers[entry.id]
+        yield entry.round, entry.by or "", held, Cell(number(held, grouped=True), tone="option-0")
 
 
 def _most_repeated(entries: Iterable[Entry]) -> list[Entry]:

@@ -11,12 +11,13 @@ from rich.text import Text
 from moollm_committee.journal.events import Absent, Draft, Seated
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import Names, fields, headline, is_blank, money, outline, type_of
+from moollm_committee.names import Names
+from moollm_committee.plain import fields, headline, is_blank, money, outline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports import wording
 from moollm_committee.reports.hanging import Hanging
 from moollm_committee.rules.votes import label
-from moollm_committee.text import plural, printable, title
+from moollm_committee.text import number, plural, printable, title
 
 # Each reads on both a light and a dark background.
 PALETTE = (
@@ -92,12 +93,12 @@ def scorecard(attempts: list[dict[str, Any]]) -> RenderableType:
     """Scores by criterion, with a column for each attempt and the last one's reasons."""
     table = Table.grid(padding=(0, 2))
     for name, last in attempts[-1]["criteria"].items():
-        scores = (f"{attempt['criteria'][name]['score']:.3g}" for attempt in attempts)
+        scores = (number(attempt["criteria"][name]["score"], 3) for attempt in attempts)
         why = "\n".join([last["reason"], *(f"Not met: {check}" for check in last["missed"])])
         table.add_row(literal(title(name)), *scores, literal(why, "dim"))
     last = attempts[-1]
     verdict = f"{'passes' if last['passed'] else 'falls short of'} {last['threshold']:g}"
-    totals = (f"{attempt['weighted_total']:.3g}" for attempt in attempts)
+    totals = map(wording.total, attempts)
     table.add_row(
         "Total", *totals, verdict, style="bold green" if last["passed"] else "bold yellow"
     )
@@ -152,10 +153,10 @@ def _positions(outcome: Outcome, state: RunState) -> RenderableType:
     was = {change["seat"]: change["from"] for change in outcome["decision"]["changed"]}
     table = Table.grid(padding=(0, 2))
     for seat, vote in outcome["deliberation"]["positions"].items():
-        position = label(vote | {"choice": names.get(vote["choice"], vote["choice"])})
+        position = label(vote | {"choice": names.of(vote["choice"])})
         words = literal(", ".join(filter(None, [position, wording.percent(vote["confidence"])])))
         if seat in was:
-            words.append(literal(f"  changed from {names.get(was[seat], was[seat])}", "italic"))
+            words.append(literal(f"  changed from {names.of(was[seat])}", "italic"))
         table.add_row(literal(names.get(seat, seat), f"bold {palette.get(seat, NEUTRAL)}"), words)
     return _indented(table)
 

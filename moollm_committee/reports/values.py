@@ -19,11 +19,11 @@ from moollm_committee.reports.blocks import (
 )
 from moollm_committee.rules.arguments import Graph
 from moollm_committee.rules.votes import ABSTAIN
-from moollm_committee.text import plural, title
+from moollm_committee.specs.protocol import Ask, Compute
+from moollm_committee.text import number, plural, title
 
 Value = dict[str, Any]
 
-TOP_MARK = 5
 _OPTION_TONES = 6
 
 
@@ -31,6 +31,7 @@ class Values:
     def __init__(self, state: RunState) -> None:
         self.names = state.names
         self.rubric = state.plan.rubric
+        self._state = state
         self._tones = {"yes": "for", "no": "against", ABSTAIN: "neutral"}
 
     def block(self, value: Any) -> Block:
@@ -53,17 +54,17 @@ class Values:
             return self.fields(fields(value, self.names))
         if isinstance(value, list | tuple):
             if all(type(item) in (int, float) for item in value):
-                return ", ".join(f"{number:.12g}" for number in value)
+                return ", ".join(map(number, value))
             return Items([self.block(item) for item in value])
         if isinstance(value, float):
-            return f"{value:.12g}"
-        return self.name(value) if isinstance(value, str) else outline(value)
+            return number(value)
+        return self.names.of(value) if isinstance(value, str) else outline(value)
 
     def fields(self, shown: Value) -> Fields:
         pairs = []
         for key, value in sorted(shown.items(), key=lambda field: field[0] not in ("by", "to")):
             is_plain = key in wording.PROSE or type_of(value) == "citation"
-            label = "" if is_plain else self.names.get(key) or title(key)
+            label = "" if is_plain else self.names.label(key) or title(key)
             sure = wording.percent(value) if key == "confidence" else ""
             pairs.append((label, sure or self.block(value)))
         return Fields(pairs)
@@ -82,13 +83,13 @@ class Values:
         # Plain support or opposition adds nothing to the choice.
         qualifier = "" if stance in (None, "support", "oppose") else title(stance).lower()
         note = ", ".join(filter(None, [qualifier, sure and f"{sure} sure"]))
-        return Cell(self.name(choice), note, self.tone(choice), confidence if sure else None)
+        return Cell(self.names.of(choice), note, self.tone(choice), confidence if sure else None)
 
     def tally(self, count: Value, groups: dict[str, list[str]]) -> Table:
         voters = sum(count["counts"].values()) or 1
         rows = [
             [
-                Cell(self.name(choice), strong=choice == count["winner"]),
+                Cell(self.names.of(choice), strong=choice == count["winner"]),
                 Cell(str(votes), tone=self.tone(choice), share=votes / voters),
                 Cell(", ".join(map(self.name, groups.get(choice, ())))),
             ]
@@ -105,14 +106,17 @@ class Values:
 
         def score(points: float, most: float) -> Cell:
             tone = "for" if points >= threshold else "short"
-            return Cell(f"{points:.3g}", tone=tone, share=points / most)
+            return Cell(number(points, 3), tone=tone, share=points / most)
 
         rows = []
         for name, said in explained["criteria"].items():
             why = "\n".join([said["reason"], *(f"Not met: {check}" for check in said["missed"])])
             scores = (score(it["criteria"][name]["score"], criteria[name].high) for it in attempts)
             rows.append([Cell(title(name), why), *scores])
-        totals = (score(it["weighted_total"], top)._replace(strong=True) for it in attempts)
+        totals = (
+            score(it["weighted_total"], top)._replace(text=wording.total(it), strong=True)
+            for it in attempts
+        )
         rows.append([Cell("Weighted total", strong=True), *totals])
         caption = f"{self.rubric.name}: the pass mark is {threshold:g}."
         if len(attempts) > 1:
@@ -121,13 +125,16 @@ class Values:
         return Table("scores", head, rows, caption)
 
     def scorecard(self, card: Value) -> Table:
+        top = self._top_mark(card)
+        out_of = f" out of {number(top)}" if top else ""
         marked = {critic for row in card["rows"] for critic in row["marks"]}
         critics = [seat for seat in self.names if seat in marked]
 
         def mark(points: float | None, tone: str = "neutral", strong: bool = False) -> Cell:
             if points is None:
                 return Cell()
-            return Cell(f"{points:.3g}", tone=tone, share=points / TOP_MARK, strong=strong)
+            share = points / top if top else None
+            return Cell(number(points, 3), tone=tone, share=share, strong=strong)
 
         rows = []
         for row in card["rows"]:
@@ -137,7 +144,21 @@ class Values:
             mean = mark(row["mean"], "for" if won else "neutral", strong=True)
             rows.append([Cell(self.name(row["seat"]), place, strong=won), mean, *marks])
         head = ["Work by", "Mean", *map(self.name, critics)]
-        return Table("scores", head, rows, f"Each critic's mark out of {TOP_MARK}.")
+        return Table("scores", head, rows, f"Each critic's mark{out_of}.")
+
+    def _top_mark(self, card: Value) -> float | None:
+        """The highest that the protocol allows in the field that this scorecard was made from."""
+        state = self._state
+        steps = {step.id: step for step in state.plan.protocol.all_steps()}
+        for entry in (it for it in state.values("scorecard") if it.value == card):
+            counting = steps[entry.step]
+            written = counting.arguments.get("field", "") if isinstance(counting, Compute) else ""
+            for source in filter(None, map(state.entries.get, entry.sources)):
+                asking = steps.get(source.step)
+                fields = asking.returns.fields if isinstance(asking, Ask) else {}
+                if marked := fields.get(written.strip("'\" ") or "score"):
+                    return marked.high
+        return None
 
 
 def graph_in_brief(graph: Value) -> str:

@@ -11,7 +11,7 @@ from moollm_committee.reports import wording
 from moollm_committee.reports.terminal import literal, meter
 from moollm_committee.rules.votes import label
 from moollm_committee.runs import Outcome, Run
-from moollm_committee.specs.attachment import Attachment
+from moollm_committee.specs.attachment import EARLIER_RUN, Attachment
 from moollm_committee.text import well_formed
 
 FACTS_FILE = "added-facts.txt"
@@ -45,7 +45,7 @@ def earlier_record(outcome: Outcome, state: RunState) -> Attachment:
         "recommendation": outcome["deliberation"]["recommendation"],
         "rounds": rounds,
     }
-    return Attachment(f"earlier-run-{state.id}.txt", outline(record, names))
+    return Attachment(EARLIER_RUN.format(state.id), outline(record, names))
 
 
 def side_by_side(parent: Run, fork: Run) -> Table:
@@ -69,7 +69,7 @@ def _rows(run: Run) -> dict[str, str]:
     return {
         "Decision": headline(outcome, names),
         "Status": outcome["status"],
-        "Grade": f"{grade['weighted_total']:.3g} (needs {grade['threshold']:g})" if grade else "",
+        "Grade": f"{wording.total(grade)} (needs {grade['threshold']:g})" if grade else "",
         "Confidence": wording.percent(said["confidence"]),
         **{names.get(seat, seat): label(vote) for seat, vote in said["positions"].items()},
         "Recommendation": outline(said["recommendation"], names),

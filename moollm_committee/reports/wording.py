@@ -7,11 +7,12 @@ from typing import Any
 from moollm_committee.journal.events import Absent, Began
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import Names, is_blank, money, type_of
+from moollm_committee.names import Names
+from moollm_committee.plain import is_blank, money, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules.votes import ABSTAIN, label
 from moollm_committee.specs.protocol import RESULT_KEYS
-from moollm_committee.text import plural, title
+from moollm_committee.text import number, plural, title
 
 SMALL_MODEL = (
     "A small local model only demonstrates the process. For a real decision, pick a stronger one "
@@ -44,7 +45,7 @@ def standing(outcome: Outcome) -> str:
     status, grade = outcome["status"], outcome["evaluation"]
     text = _STANDINGS.get(status, "")
     if grade and (status == "accepted" or (status == "escalated" and not grade["passed"])):
-        score = f"{grade['weighted_total']:.3g} against a pass mark of {grade['threshold']:g}"
+        score = f"{total(grade)} against a pass mark of {grade['threshold']:g}"
         text = f"Accepted by the evaluator: {score}, on attempt {grade['attempts']}."
         if status == "escalated":
             best = f"the best of {grade['attempts']} attempts" if grade["attempts"] > 1 else "it"
@@ -59,7 +60,7 @@ def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
     """What a reader must not miss."""
     if (outcome["decision"] or {}).get("recommendation_departs"):
         choice = outcome["deliberation"]["choice"]
-        yield f'The recommendation ("{names.get(choice, choice)}") departs from the vote.'
+        yield f'The recommendation ("{names.of(choice)}") departs from the vote.'
     counts = (outcome["decision"] or {}).get("counts", {})
     if 2 * counts.get(ABSTAIN, 0) > sum(counts.values()):
         yield "Most members abstained, so the vote settles little."
@@ -98,7 +99,7 @@ def sections(outcome: Outcome, names: Names) -> dict[str, Any]:
 def dissent(outcome: Outcome, names: Names) -> list[str]:
     lines = []
     for vote in (outcome["decision"] or {}).get("dissent", ()):
-        position = label(vote | {"choice": names.get(vote["choice"], vote["choice"])})
+        position = label(vote | {"choice": names.of(vote["choice"])})
         lead = f"{names.get(vote['seat'], vote['seat'])}, {position}"
         lines.append(f"{lead}: {vote['reason']}" if vote["reason"] else lead)
     return lines
@@ -131,6 +132,13 @@ def rounds(state: RunState, private: bool) -> Iterator[tuple[Began, list[Entry],
     for began in state.rounds:
         if entries[began.round] or absences[began.round]:
             yield began, entries[began.round], absences[began.round]
+
+
+def total(grade: dict[str, Any]) -> str:
+    """Three figures, or more where three would put a near miss on the pass mark."""
+    exact, mark = grade["weighted_total"], grade["threshold"]
+    short = number(exact, 3)
+    return short if (float(short) < mark) == (exact < mark) else number(exact)
 
 
 def percent(fraction: object) -> str:

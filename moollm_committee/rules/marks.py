@@ -2,7 +2,10 @@
 
 import statistics
 from collections.abc import Sequence
+from math import isclose
 from typing import Any, Literal, TypedDict
+
+from moollm_committee.text import significant
 
 
 class Scorecard(TypedDict):
@@ -33,7 +36,7 @@ def scorecard(marks: Sequence[dict[str, Any]], field: str = "score") -> Scorecar
     winner, runner_up, *_ = [*alone, None, None]
     return {
         "_type": "scorecard",
-        "rows": [{"seat": s, "marks": received[s], "mean": round(means[s], 2)} for s in ranked],
+        "rows": [{"seat": s, "marks": received[s], "mean": _mean(means[s])} for s in ranked],
         "winner": winner,
         "runner_up": runner_up if winner else None,
     }
@@ -43,10 +46,16 @@ def spread(of: Sequence[float], tolerance: float = 0) -> Spread:
     """Where some numbers lie. They have converged when their middle half is within `tolerance`."""
     lower, median, upper = statistics.quantiles([*of, *of][: max(len(of), 2)], method="inclusive")
     return {
-        "median": round(median, 4),
-        "lower_quartile": round(lower, 4),
-        "upper_quartile": round(upper, 4),
+        "median": significant(median),
+        "lower_quartile": significant(lower),
+        "upper_quartile": significant(upper),
         "lowest": min(of),
         "highest": max(of),
-        "converged": round(upper - lower, 9) <= tolerance,
+        "converged": significant(upper) <= significant(lower + tolerance)
+        or isclose(upper - lower, tolerance),
     }
+
+
+def _mean(value: float) -> float:
+    """Two decimal places, or as many as a small one needs."""
+    return round(value, 2) if abs(value) >= 0.1 else significant(value, 2)

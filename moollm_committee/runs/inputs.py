@@ -1,6 +1,7 @@
 """A run's inputs: checked against what its protocol declares, or recalled from the project."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.protocol import Input, Protocol
 from moollm_committee.specs.validation import TRUTH
 from moollm_committee.text import fold, identifier, well_formed
+
+_EXPONENT = re.compile(r"[-+]?\d+[eE][-+]?\d+", re.ASCII)  # As Python writes 0.00002.
 
 
 def declared(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -97,6 +100,8 @@ def _typed(name: str, spec: Input, value: Any) -> Any:
             return TRUTH[fold(text)]
         case "number":
             number = scalar(text.strip())
+            if isinstance(number, str) and _EXPONENT.fullmatch(number):
+                number = float(number)
             if type(number) not in (int, float) or not math.isfinite(number):
                 raise refuse("Use a number.")
             return number

@@ -24,7 +24,7 @@ from moollm_committee.specs.library import (
     DEFAULT_RUBRIC,
     Library,
 )
-from moollm_committee.specs.persona import Persona
+from moollm_committee.specs.persona import Persona, overridden, reread
 from moollm_committee.specs.plan import PER_PERSONA, Plan, Seat
 from moollm_committee.specs.protocol import Protocol
 from moollm_committee.specs.rubric import Rubric
@@ -175,7 +175,8 @@ def _seats(
     for written, facts in setup.knows.items():
         knows.setdefault(seating.find_seat(written, seats), []).extend(facts)
     for id, seat in seats.items():
-        card = replace(seat.card, knows=(*seat.card.knows, *map(well_formed, knows.get(id, ()))))
+        facts = list(map(well_formed, knows.get(id, ())))
+        card = overridden(seat.card, {"knows": facts}) if facts else seat.card
         files = private_files(card, earlier.get(id))
         seats[id] = replace(seat, card=card, private_files=files)
     for written, dials in setup.dials.items():
@@ -194,12 +195,16 @@ def _seats(
 
 
 def _with_cards(members: Sequence[Persona], cards: Sequence[Persona]) -> list[Persona]:
-    by_id = {member.id: member for member in members}
+    seated = list(members)
     for card in cards:
-        if card.id not in by_id:
-            raise InputError(f'No member is called "{card.id}".', suggest(card.id, by_id))
-        by_id[card.id] = replace(card, role=by_id[card.id].role)
-    return list(by_id.values())
+        origins = [(it.id, identifier(Path(it.source).stem)) for it in seated]
+        places = [n for n, names in enumerate(origins) if card.id in names]
+        if not places:
+            ids = (member.id for member in members)
+            raise InputError(f'No member is called "{card.id}".', suggest(card.id, ids))
+        for n in places:
+            seated[n] = reread(seated[n], card)
+    return seated
 
 
 def private_files(card: Persona, earlier: Seat | None = None) -> tuple[Attachment, ...]:

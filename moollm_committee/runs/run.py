@@ -17,6 +17,7 @@ from moollm_committee.journal.store import Journal
 from moollm_committee.models import access
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
+from moollm_committee.names import HUMAN
 from moollm_committee.project import outputs, store
 from moollm_committee.record import Entry
 from moollm_committee.runs import seating
@@ -25,7 +26,7 @@ from moollm_committee.runs.hosting import Hosting, Listener, Signal
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
-from moollm_committee.specs.protocol import EVALUATOR, HUMAN, REMARKS
+from moollm_committee.specs.protocol import EVALUATOR, REMARKS
 from moollm_committee.text import slug, well_formed
 
 _AFTER_THE_TURNS = 10_000  # A remark's slot, which sorts it after the round that it was made in.

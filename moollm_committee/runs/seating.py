@@ -7,9 +7,10 @@ from itertools import cycle
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.specs.persona import Persona
+from moollm_committee.names import HUMAN
+from moollm_committee.specs.persona import Persona, overridden
 from moollm_committee.specs.plan import Seat
-from moollm_committee.specs.protocol import EVALUATOR, HUMAN, MEMBERS, Protocol, Role
+from moollm_committee.specs.protocol import EVALUATOR, MEMBERS, Protocol, Role
 from moollm_committee.text import identifier, plural, title
 
 Roles = dict[str, tuple[str, ...]]
@@ -59,9 +60,8 @@ def repeat_members(seats: dict[str, Seat], roles: Roles, size: int) -> None:
     originals = [seats[id] for id in roles.get(MEMBERS, ())]
     for n, original in zip(range(len(originals), size), cycle(originals), strict=False):
         copy = n // len(originals) + 1
-        card = replace(
-            original.card, id=f"{original.id}_{copy}", name=f"{original.card.name} {copy}"
-        )
+        card = overridden(original.card, {"name": f"{original.card.name} {copy}"})
+        card = replace(card, id=f"{original.id}_{copy}")
         seats[card.id] = replace(original, card=card)
         roles[MEMBERS] += (card.id,)
 

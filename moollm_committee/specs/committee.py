@@ -4,12 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from moollm_committee.specs.definitions import COMMITTEE, MEMBER
 from moollm_committee.specs.documents import Document, Location
-from moollm_committee.specs.persona import Persona, amended
+from moollm_committee.specs.persona import Persona, overridden, seated, written_keys
 from moollm_committee.specs.protocol import Protocol
 from moollm_committee.specs.rubric import Rubric
 from moollm_committee.specs.trust import refuse_private_model
@@ -104,4 +103,4 @@ def _member(
     else:
         document.report(at, "this member has no card and no name.", "Add card: or name: to it.")
         return None
-    return amended(msgspec.structs.replace(base, id=id or base.id), keys, document, path, at)
+    return overridden(seated(base, id), written_keys(keys, document, path, at))

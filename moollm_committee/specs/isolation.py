@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from moollm_committee.errors import Problem
+from moollm_committee.names import HUMAN
 from moollm_committee.record import Entry, Record, Sight
 from moollm_committee.specs.documents import Document
 from moollm_committee.specs.expressions import uses
 from moollm_committee.specs.protocol import (
     COMMON_INPUTS,
     CRITIQUE,
-    HUMAN,
     Ask,
     Block,
     Compute,

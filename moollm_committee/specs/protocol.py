@@ -8,7 +8,6 @@ from msgspec import Struct
 from moollm_committee.record import Sight
 from moollm_committee.specs.shapes import Shape
 
-HUMAN = "human"
 EVALUATOR = "evaluator"
 MEMBERS = "members"  # The role that a committee's members fill unless they name another.
 CRITIQUE = "critique"

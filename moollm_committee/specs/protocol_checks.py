@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
 from moollm_committee.errors import suggest
+from moollm_committee.names import HUMAN
 from moollm_committee.record import Sight
 from moollm_committee.rules.registry import RULES, fields_of
 from moollm_committee.specs.documents import Document, Location
@@ -14,7 +15,6 @@ from moollm_committee.specs.protocol import (
     COMMON_INPUTS,
     CRITIQUE,
     EVALUATOR,
-    HUMAN,
     REMARKS,
     RESULT_KEYS,
     SEAT_NAMES,

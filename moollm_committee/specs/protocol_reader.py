@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from moollm_committee.errors import suggest
+from moollm_committee.names import HUMAN
 from moollm_committee.record import Sight
 from moollm_committee.specs import definitions
 from moollm_committee.specs.documents import Document, Location
 from moollm_committee.specs.isolation import rehearse
 from moollm_committee.specs.protocol import (
-    HUMAN,
     Ask,
     Block,
     Check,

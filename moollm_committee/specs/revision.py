@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
+from moollm_committee.names import HUMAN
 from moollm_committee.record import Sight
 from moollm_committee.specs.expressions import uses
-from moollm_committee.specs.protocol import CRITIQUE, HUMAN, Ask, Compute, Protocol, Step
+from moollm_committee.specs.protocol import CRITIQUE, Ask, Compute, Protocol, Step
 
 _AGAIN = "\n\nAn evaluator sent your last version back. Write it again, and meet each point."
 

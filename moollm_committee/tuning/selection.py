@@ -13,7 +13,7 @@ from moollm_committee.runs import Desk, Setup
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import Library
-from moollm_committee.specs.persona import Persona
+from moollm_committee.specs.persona import Persona, seated
 from moollm_committee.specs.protocol import Protocol
 from moollm_committee.text import identifier, plural, slug, well_formed
 from moollm_committee.tuning.adjustments import level_of
@@ -63,7 +63,7 @@ async def form_smart(
     committee = Committee(
         slug(topic, limit=40) or _NAME,
         "Formed committee",
-        tuple(cards[it.id] for it in chosen),
+        tuple(seated(cards[it.id]) for it in chosen),
         purpose=shorten(topic, 200, placeholder="…"),
     )
     reasons = {

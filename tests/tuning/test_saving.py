@@ -82,7 +82,8 @@ def test_the_level_takes_effect_and_nothing_else_changes(text, dial, library, wr
     save_dials(library, "mine", {"maya": {dial: 4}})
     expected = [it.with_dial(dial, 4) if it.id == "maya" else it for it in before]
     after = library.committee("mine").members
-    assert [replace(it, source="") for it in after] == [replace(it, source="") for it in expected]
+    unsaid = {"source": "", "overrides": None}  # Where a value is written, and not what it is.
+    assert [replace(it, **unsaid) for it in after] == [replace(it, **unsaid) for it in expected]
 
 
 @pytest.mark.parametrize(

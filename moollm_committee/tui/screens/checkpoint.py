@@ -14,7 +14,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, Select, Static
 
 from moollm_committee.errors import CommitteeError
-from moollm_committee.plain import Names
+from moollm_committee.names import Names
 from moollm_committee.reports.hanging import Hanging
 from moollm_committee.reports.terminal import literal
 from moollm_committee.text import title
@@ -98,7 +98,7 @@ class Checkpoint(ModalScreen[bool]):
         return Input(placeholder=literal(hint).plain, compact=True)
 
     def _label(self, choice: str) -> str:
-        return self.names.get(choice) or title(choice)
+        return self.names.label(choice) or title(choice)
 
 
 def _readable(material: str) -> Hanging:
