@@ -13,7 +13,8 @@ from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.access import Access
 from moollm_committee.models.catalog import Model
 from moollm_committee.runs import Desk, Setup
-from moollm_committee.runs.planning import convene, private_files
+from moollm_committee.runs.material import private_files
+from moollm_committee.runs.planning import convene
 from moollm_committee.runs.seating import models_by_seat
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.definitions import MODES
@@ -129,7 +130,7 @@ def _variant(desk: Desk, name: str, base: Setup, first: Arm) -> Arm:
 def _knowing_all(setup: Setup, committee: Committee) -> Setup:
     """With no members to hold them, their own facts and files go where the row's go."""
     facts = [fact for member in committee.members for fact in member.knows]
-    owners = {file: member.id for member in committee.members for file in private_files(member)}
+    owners = {file: it.id for it in committee.members for file in private_files(it).files}
     # Two files with one name would be taken for the same file.
     files = [msgspec.structs.replace(it, name=f"{id}/{it.name}") for it, id in owners.items()]
     return replace(
@@ -203,8 +204,9 @@ def _essence(plan: Plan) -> list[Any]:
     ]
     recalled = {"lessons", *(name for name, it in plan.protocol.inputs.items() if it.recall)}
     inputs = {name: value for name, value in plan.inputs.items() if name not in recalled}
+    rubric = plan.rubric and bare(plan.rubric, source="")
     revisions = plan.rubric and plan.max_revisions
-    return [_unnumbered(protocol), seats, inputs, plan.files, plan.rubric, plan.mode, revisions]
+    return [_unnumbered(protocol), seats, inputs, plan.files, rubric, plan.mode, revisions]
 
 
 def _unnumbered(value: Any) -> Any:

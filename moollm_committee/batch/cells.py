@@ -5,6 +5,7 @@ import json
 import math
 import re
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -17,6 +18,9 @@ COLUMNS = ("id", "question", "context", "files", "options", "expected", "private
 _BULLET = re.compile(r"^[-*•]\s+")
 _STRONG_SEPARATORS = ("\n", r"\|")
 _WEAK_SEPARATORS = (";", r"(?<!\d),|,(?!\d{3}\b)")  # The comma of 1,000 separates nothing.
+
+Tell = Callable[[str], object]
+"""Takes a note on how a file was read."""
 
 
 class Record(NamedTuple):

@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from moollm_committee.batch.arms import Arm, digest, read_arms
 from moollm_committee.batch.questions import Row, read_rows
-from moollm_committee.batch.setup import Batch
+from moollm_committee.batch.setup import RESULTS, Batch
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.project.attachments import Attached, attach
+from moollm_committee.project.screen import Policy
 from moollm_committee.runs import Desk, Setup
+from moollm_committee.runs.material import shared_policy
+from moollm_committee.runs.planning import convene
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
 from moollm_committee.text import plural, well_formed
@@ -47,11 +50,13 @@ class Agenda:
         self.batch = batch
         self.desk = desk
         self.file = desk.library.project / batch.file.expanduser()
-        self.every_row = read_rows(self.file, template=batch.template, sheet=batch.sheet)
-        self.rows = self.every_row[: batch.limit]
         self.notes: dict[str, None] = {}
+        self.every_row = read_rows(
+            self.file, template=batch.template, sheet=batch.sheet, tell=self.notes.setdefault
+        )
+        self.rows = self.every_row[: batch.limit]
         self._attached = lru_cache(maxsize=8)(self._attach)
-        shared = self._attach_from(desk.library.project, tuple(batch.setup.files))
+        shared = self._attach_from(desk.library.project, tuple(batch.setup.files), by_user=True)
         attachments = [*shared.files, *batch.setup.attachments]
         self.setup = replace(
             batch.setup, files=(), attachments=attachments, out=None, remember=False
@@ -122,11 +127,24 @@ class Agenda:
                 raise
             return self._attach_from(self.desk.library.project, patterns)
 
-    def _attach_from(self, folder: Path, patterns: tuple[str, ...]) -> Attached:
-        setup = self.batch.setup
-        attached = attach(patterns, folder, exclude=setup.exclude, confine=setup.confine)
-        self.notes |= dict.fromkeys(attached.skipped)
+    def _attach_from(self, folder: Path, names: tuple[str, ...], by_user: bool = False) -> Attached:
+        attached = attach(names, folder, replace(self._policy, by_user=by_user) if names else None)
+        self.notes |= dict.fromkeys(attached.notes)
         return attached
+
+    @cached_property
+    def _policy(self) -> Policy:
+        """No arm may read another's private files, or the answers."""
+        batch, library = self.batch, self.desk.library
+        arms = read_arms(self.desk, replace(batch.setup, files=()), batch.compare)
+        convened = [(*convene(arm.setup, library), arm.sample.rubric) for arm in arms]
+        policy = shared_policy(batch.setup, library, convened)
+        out = library.project / batch.out.expanduser()
+        answers = {self.file: "holds this batch's questions and answers."}
+        answers |= dict.fromkeys(
+            (out / it for it in (*RESULTS, "files")), "is this batch's result."
+        )
+        return replace(policy, withheld={**policy.withheld, **answers})
 
     def _problem(self, row: Row, error: InputError) -> Problem:
         return Problem(str(self.batch.file), 0, f"{row.where}: {error.message}", error.remedy)

@@ -15,6 +15,7 @@ import msgspec
 from moollm_committee.batch.arms import digest
 from moollm_committee.batch.jobs import Job
 from moollm_committee.batch.scores import first_majority
+from moollm_committee.batch.setup import RESULTS
 from moollm_committee.errors import InputError, StorageError
 from moollm_committee.journal.state import FINISHED, RunState
 from moollm_committee.runs import Outcome
@@ -22,7 +23,6 @@ from moollm_committee.text import well_formed
 
 FORMAT = 1
 NAME = "batch.db"
-RESULTS = ("results.jsonl", "results.csv", "summary.json", "report.html")
 
 _SCHEMA = f"""
     BEGIN;

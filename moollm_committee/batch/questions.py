@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moollm_committee.batch.cells import COLUMNS, Record, column_key
+from moollm_committee.batch.cells import COLUMNS, Record, Tell, column_key
 from moollm_committee.batch.records import read_records
 from moollm_committee.errors import FileError, InputError, Problem, suggest
 from moollm_committee.text import fold
@@ -32,9 +32,15 @@ class Row(Struct, frozen=True):
     extra: dict[str, Any] = {}  # The other columns.
 
 
-def read_rows(path: Path, *, template: str | None = None, sheet: str | None = None) -> list[Row]:
+def read_rows(
+    path: Path,
+    *,
+    template: str | None = None,
+    sheet: str | None = None,
+    tell: Tell = lambda note: None,
+) -> list[Row]:
     """`template` builds each question from columns, as in "Should we renew {Client}?"."""
-    records = read_records(path, _needed_columns(template), sheet)
+    records = read_records(path, _needed_columns(template), sheet, tell)
     rows: list[Row] = []
     problems: list[Problem] = []
     given_ids: dict[str, str] = {}

@@ -7,7 +7,7 @@ from typing import Any
 
 import jiter
 
-from moollm_committee.batch.cells import COLUMNS, Record, column_key
+from moollm_committee.batch.cells import COLUMNS, Record, Tell, column_key
 from moollm_committee.batch.sheets import sheet_records
 from moollm_committee.batch.tables import delimited_records
 from moollm_committee.errors import FileError, InputError, Problem
@@ -21,10 +21,10 @@ MAX_YAML_VALUES = 1_000_000
 _FENCE = re.compile(r"\A```\w*(?=\n)|(?<=\n)```(?=\s*\Z)")
 
 
-def read_records(path: Path, needed: Sequence[str], sheet: str | None) -> list[Record]:
+def read_records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tell) -> list[Record]:
     """`needed` are the columns that make up the question, by which a header is recognised."""
     try:
-        if records := list(_records(path, needed, sheet)):
+        if records := list(_records(path, needed, sheet, tell)):
             return records
         raise InputError("holds no questions.", "Add at least one.")
     except FileError:
@@ -33,10 +33,10 @@ def read_records(path: Path, needed: Sequence[str], sheet: str | None) -> list[R
         raise FileError([Problem(str(path), 0, error.message, error.remedy)]) from error
 
 
-def _records(path: Path, needed: Sequence[str], sheet: str | None) -> Iterator[Record]:
+def _records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tell) -> Iterator[Record]:
     data, kind = read_bytes(path, MAX_BYTES), path.suffix.lower()
     if data.startswith(b"PK\x03\x04"):
-        return sheet_records(data, needed, sheet)
+        return sheet_records(data, needed, sheet, tell)
     if (text := decode(data)) is None:
         remedy = "Save it as XLSX without a password, CSV, TSV, JSON, JSON Lines, YAML or text."
         raise InputError("is not in a format that can be read.", remedy)

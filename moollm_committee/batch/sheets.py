@@ -1,48 +1,81 @@
 """Reads the rows of an Excel workbook."""
 
 import warnings
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from io import BytesIO
 from typing import Any
 
-from moollm_committee.batch.cells import Record, Uncomputed
-from moollm_committee.batch.tables import Line, find_header, no_header, table_records
+from moollm_committee.batch.cells import Record, Tell, Uncomputed
+from moollm_committee.batch.tables import (
+    HEADER_ROWS,
+    Line,
+    check_cells,
+    find_header,
+    no_header,
+    table_records,
+)
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.project.extraction import check_unpacked_size
-from moollm_committee.text import fold
+from moollm_committee.project.extraction import check_expanded_size
+from moollm_committee.text import fold, plural
+
+Grid = dict[int, dict[int, str]]
+"""The cells that hold something, by row and then by column."""
 
 
-def sheet_records(data: bytes, needed: Sequence[str], sheet: str | None) -> Iterator[Record]:
+def sheet_records(
+    data: bytes, needed: Sequence[str], sheet: str | None, tell: Tell
+) -> Iterator[Record]:
     """The rows of the sheet named, or else of the one visible sheet that has the columns."""
-    sheets = _sheets(data, sheet)
-    headers = {name: head for name, lines in sheets.items() if (head := find_header(lines, needed))}
+    grids = _grids(data, sheet)
+    tops = {name: _top(grid) for name, grid in grids.items()}
+    headers = {name: head for name, top in tops.items() if (head := find_header(top, needed))}
     if not headers:
-        raise no_header(max(sheets.values(), key=len, default=[]), needed)
+        raise no_header(max(tops.values(), key=len, default=[]), needed)
     if len(headers) > 1:
         cause = f"has questions on several sheets: {', '.join(headers)}."
         raise InputError(cause, "Pick one with --sheet.")
     ((name, header),) = headers.items()
-    return table_records(sheets[name], header)
+    return _records(grids[name], header.row, tell)
 
 
-def _sheets(data: bytes, wanted: str | None) -> dict[str, list[Line]]:
-    results, formulas = _load(data, data_only=True), _load(data, data_only=False)
-    if wanted is None:
-        chosen = [sheet for sheet in results.worksheets if sheet.sheet_state == "visible"]
-    elif not (chosen := [s for s in results.worksheets if fold(s.title) == fold(wanted)]):
-        raise InputError(f'has no sheet "{wanted}".', suggest(wanted, results.sheetnames))
-    return {sheet.title: _lines(sheet, formulas[sheet.title]) for sheet in chosen}
+def _top(grid: Grid) -> list[Line]:
+    rows = list(grid)[:HEADER_ROWS]
+    return [Line(row, row, list(grid[row].values())) for row in rows]
 
 
-def _load(data: bytes, *, data_only: bool) -> Any:
+def _records(grid: Grid, header: int, tell: Tell) -> Iterator[Record]:
+    """Only the columns in use are laid out, so a stray cell costs the same however far it lies."""
+    named = {column for column, name in grid[header].items() if name.strip()}
+    table = {row: cells for row, cells in grid.items() if row >= header}
+    strays = [row for row, cells in table.items() if named.isdisjoint(cells)]
+    if strays:
+        rows = plural(len(strays), "row")
+        tell(f"Left out {rows} with nothing under any heading, starting at row {strays[0]}.")
+    for row in strays:
+        del table[row]
+    columns = sorted({column for cells in table.values() for column in cells})
+    check_cells(len(table) * len(columns))
+    lines = [Line(row, row, [cells.get(n, "") for n in columns]) for row, cells in table.items()]
+    return table_records(lines, lines[0], columns)
+
+
+def _grids(data: bytes, wanted: str | None) -> dict[str, Grid]:
     from openpyxl import load_workbook
 
     try:
-        check_unpacked_size(data)
-        with warnings.catch_warnings(action="ignore"):  # About styles and features we do not use.
-            return load_workbook(BytesIO(data), data_only=data_only)
+        check_expanded_size(data)
+        with (
+            warnings.catch_warnings(action="ignore"),  # About styles and features we do not use.
+            closing(load_workbook(BytesIO(data), read_only=True)) as book,
+        ):
+            if wanted is None:
+                chosen = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            elif not (chosen := [s for s in book.worksheets if fold(s.title) == fold(wanted)]):
+                raise InputError(f'has no sheet "{wanted}".', suggest(wanted, book.sheetnames))
+            return {sheet.title: _grid(sheet) for sheet in chosen}
     except InputError:
         raise
     except Exception as error:  # The parser raises nearly anything on a damaged file.
@@ -50,21 +83,45 @@ def _load(data: bytes, *, data_only: bool) -> Any:
         raise InputError("is not a workbook that can be read.", remedy) from error
 
 
-def _lines(sheet: Any, formulas: Any) -> list[Line]:
-    rows: dict[int, dict[int, str]] = defaultdict(dict)
-    # `iter_rows` would make up every cell as far as the last formatted one, which can be millions.
-    for (row, column), cell in sheet._cells.items():
-        formula = formulas.cell(row, column)
-        if cell.value is not None:
-            rows[row][column] = _shown(cell)
-        elif formula.data_type == "f" and cell.data_type == "n":
-            rows[row][column] = Uncomputed("a formula")
-    for merged in sheet.merged_cells.ranges:  # A cell merged downwards belongs to each of its rows.
-        value = rows.get(merged.min_row, {}).get(merged.min_col, "")
-        for row in rows.keys() & range(merged.min_row, merged.max_row + 1):
-            rows[row][merged.min_col] = value
-    columns = range(1, max(map(max, rows.values()), default=0) + 1)
-    return [Line(row, row, [rows[row].get(n, "") for n in columns]) for row in sorted(rows)]
+def _grid(sheet: Any) -> Grid:
+    from openpyxl.cell.read_only import ReadOnlyCell
+
+    grid: Grid = {}
+    with sheet._get_source() as one, sheet._get_source() as other:
+        results, formulas = _parser(sheet, one, True), _parser(sheet, other, False)
+        for (row, cells), (_, written) in zip(results.parse(), formulas.parse(), strict=True):
+            for cell, formula in zip(cells, written, strict=True):
+                if cell["value"] is not None:
+                    text = _shown(ReadOnlyCell(sheet, **cell))
+                else:
+                    is_uncomputed = (formula["data_type"], cell["data_type"]) == ("f", "n")
+                    text = Uncomputed("a formula") if is_uncomputed else ""
+                if text.strip():
+                    grid.setdefault(row, {})[cell["column"]] = text
+    rows, filled = sorted(grid), 0
+    # A cell merged downwards belongs to each of its rows.
+    for merged in results.merged_cells.mergeCell if results.merged_cells else ():
+        if value := grid.get(merged.min_row, {}).get(merged.min_col):
+            spanned = rows[bisect_left(rows, merged.min_row) : bisect_right(rows, merged.max_row)]
+            check_cells(filled := filled + len(spanned))
+            for row in spanned:
+                grid[row][merged.min_col] = value
+    return {row: grid[row] for row in rows}
+
+
+def _parser(sheet: Any, source: Any, data_only: bool) -> Any:
+    """openpyxl's public readers make up every cell that a range spans, which can be billions."""
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    book = sheet.parent
+    return WorkSheetParser(
+        source,
+        sheet._shared_strings,
+        data_only=data_only,
+        epoch=book.epoch,
+        date_formats=book._date_formats,
+        timedelta_formats=book._timedelta_formats,
+    )
 
 
 def _shown(cell: Any) -> str:

@@ -7,11 +7,12 @@ from moollm_committee.batch import measures
 from moollm_committee.batch.findings import findings
 from moollm_committee.batch.jobs import Agenda, Job
 from moollm_committee.batch.judging import Judgement
-from moollm_committee.batch.ledger import FORMAT, RESULTS, Ledger
+from moollm_committee.batch.ledger import FORMAT, Ledger
 from moollm_committee.batch.measures import Figures
 from moollm_committee.batch.results import trouble
 from moollm_committee.batch.scheduling import Standing
 from moollm_committee.batch.scores import NOT_STARTED, Score
+from moollm_committee.batch.setup import RESULTS
 from moollm_committee.errors import CommitteeError
 
 EXIT_CODES = {"finished": 0, "failed": 1, "paused": 4, "interrupted": 130}

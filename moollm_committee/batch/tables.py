@@ -2,12 +2,14 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from io import StringIO
 from itertools import islice
 from typing import NamedTuple
 
+from moollm_committee import limits
 from moollm_committee.batch.cells import COLUMNS, Record, column_key
 from moollm_committee.errors import InputError
 
@@ -45,24 +47,36 @@ def no_header(lines: Sequence[Line], needed: Sequence[str]) -> InputError:
     return InputError(f'has no column "{missing}".', remedy)
 
 
-def table_records(lines: Sequence[Line], header: Line) -> Iterator[Record]:
+def table_records(
+    lines: Sequence[Line], header: Line, numbers: Sequence[int] = ()
+) -> Iterator[Record]:
+    """`numbers` are those of the columns, if empty ones were dropped."""
     names = [cell.strip() for cell in header.cells]
-    for number, name in enumerate(names):
-        if name and name in names[:number]:
+    numbers = numbers or range(1, len(names) + 1)
+    for name, count in Counter(names).items():
+        if name and count > 1:
             raise InputError(f'has two columns called "{name}".', "Rename one.")
+    cells_read = 0
     for row, line, cells in lines:
         # Files that were joined together repeat their header.
         is_header = [cell.strip() for cell in cells[: len(names)]] == names
         if row <= header.row or is_header or not "".join(cells).strip():
             continue
-        padded = enumerate(zip(names, cells + [""] * len(names), strict=False), 1)
-        named = {name or f"column {n}": cell for n, (name, cell) in padded if name or cell.strip()}
+        check_cells(cells_read := cells_read + len(names))
+        padded = zip(numbers, names, cells + [""] * len(names), strict=False)
+        named = {name or f"column {n}": cell for n, name, cell in padded if name or cell.strip()}
         fault = None
         if "".join(cells[len(names) :]).strip():
             fault = InputError(
                 "has more cells than the header.", "Quote text that holds a separator."
             )
         yield Record(f"row {row}", line, named, fault)
+
+
+def check_cells(count: int) -> None:
+    if count > limits.CELLS:
+        cause = f"is over the limit of {limits.CELLS:,} cells."
+        raise InputError(cause, "Delete the columns that are not needed, or split it.")
 
 
 def delimited_records(text: str, needed: Sequence[str]) -> Iterator[Record]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from moollm_committee.errors import InputError
+from moollm_committee.text import printable
 
 if TYPE_CHECKING:
     from moollm_committee.runs import Setup
@@ -39,7 +40,12 @@ def _inputs(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -
         return {}
     from moollm_committee.project.attachments import value_of
 
-    return {key: value_of(value, Path.cwd()) for key, value in pairs(ctx, option, given).items()}
+    inputs = {}
+    for key, written in pairs(ctx, option, given).items():
+        inputs[key], notes = value_of(written, Path.cwd())
+        for note in notes:
+            click.echo(printable(note), err=True)
+    return inputs
 
 
 model_options = together(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from moollm_committee import limits
 from moollm_committee.calls import Schema, estimate_tokens, most_tokens
 from moollm_committee.engine import evaluation, prompts
 from moollm_committee.engine.host import RunError
@@ -20,7 +21,6 @@ from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
 from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, Ask, Block, Step, Stop
 from moollm_committee.specs.revision import revisions
 
-MAX_CALLS = 100_000
 _PREAMBLE = estimate_tokens(prompts.PREAMBLE)
 _UNSEEN = 1_000  # Tokens for what is worded only at the time: headings, counts and options.
 
@@ -148,9 +148,9 @@ class _Walk:
 
     def count(self, calls: int) -> None:
         self.calls += calls
-        if self.calls > MAX_CALLS:
+        if self.calls > limits.CALLS:
             raise RunError(
-                f"{self.plan.protocol.name} could pass the limit of {MAX_CALLS:,} calls a run.",
+                f"{self.plan.protocol.name} could pass the limit of {limits.CALLS:,} calls a run.",
                 "Seat fewer members, or repeat less.",
             )
 

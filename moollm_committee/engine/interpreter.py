@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from moollm_committee import limits
 from moollm_committee.engine import evaluation
 from moollm_committee.engine.asking import ask
 from moollm_committee.engine.endings import (
@@ -38,6 +39,7 @@ class Interpreter:
         self.attempts: list[Ending] = []
         self._output = self.protocol.output
         self._fusions: Counter[str] = Counter()
+        self._computed = 0
 
     async def run(self) -> Ending:
         """Raises Pause, RunError or BudgetError if the run cannot finish now."""
@@ -115,10 +117,17 @@ class Interpreter:
             except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
                 message = f"{step.rule} cannot use what it was given ({error!r})."
                 raise ExpressionError(message, "See its arguments in docs/protocols.md.") from error
+            sources = meeting.sources(step.arguments.values())
+            encoded = msgspec.json.encode(value)
+            self._computed += len(encoded) + sum(map(len, sources))
+            if self._computed > limits.COMPUTED_SIZE:
+                raise ExpressionError(
+                    f"the computed values pass the limit of {limits.COMPUTED_SIZE:,} characters.",
+                    "Repeat less, or keep smaller values.",
+                )
         count = meeting.begin(step, work=False)
-        sources = meeting.sources(step.arguments.values())
         # Through JSON, so that the value is the same now as when the journal gives it back.
-        stored = msgspec.json.decode(msgspec.json.encode(value))
+        stored = msgspec.json.decode(encoded)
         meeting.conclude(step, count, stored, kind="computed", sources=sources)
 
     def _revision(self, stop: Stop) -> Sequence[Step]:

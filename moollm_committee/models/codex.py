@@ -15,8 +15,9 @@ from moollm_committee.errors import InputError, ProviderError
 from moollm_committee.models import processes
 from moollm_committee.models.backend import Backend, Observer
 from moollm_committee.models.catalog import codex_settings
-from moollm_committee.models.failures import classify, redact
+from moollm_committee.models.failures import classify
 from moollm_committee.models.wire import strict
+from moollm_committee.redaction import without_keys
 from moollm_committee.specs.config import Command
 
 TURN_TIMEOUT = 900.0
@@ -161,4 +162,4 @@ def _events(output: str, kind: str) -> Iterator[dict[str, Any]]:
 
 
 def _tail(output: str, lines: int = 3) -> str:
-    return redact(" ".join(output.strip().splitlines()[-lines:]))[-500:]
+    return without_keys(" ".join(output.strip().splitlines()[-lines:]))[-500:]

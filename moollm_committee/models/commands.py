@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from moollm_committee.errors import InputError, StorageError, suggest
+from moollm_committee.git import environment, git
 from moollm_committee.models import codex, processes
 from moollm_committee.models.catalog import resolve
-from moollm_committee.models.failures import redact
-from moollm_committee.models.worktree import Worktree, environment, git
+from moollm_committee.models.worktree import Worktree
+from moollm_committee.redaction import without_keys, without_secrets
 from moollm_committee.specs.config import Command, Config
 from moollm_committee.text import plural
 
@@ -83,8 +84,8 @@ def recover(project: Path, folder: Path) -> dict[str, Any]:
         "ok": False,
         "exit_code": None,
         "timed_out": False,
-        "output": redact(output),
-        "diff": redact(_BINARY_DATA.sub("", diff)),
+        "output": without_secrets(without_keys(output)),
+        "diff": without_secrets(without_keys(_BINARY_DATA.sub("", diff))),
         "patch": str(worktree.patch),
         "apply": shlex.join(["git", "-C", top, "apply", str(worktree.patch)]),
     }

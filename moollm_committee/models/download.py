@@ -15,8 +15,8 @@ from huggingface_hub.utils.tqdm import tqdm
 from moollm_committee.errors import InputError, StorageError
 from moollm_committee.models import convert
 from moollm_committee.models.catalog import stronger_model_hint
-from moollm_committee.models.failures import redact
 from moollm_committee.models.threads import Abandoned, Relay
+from moollm_committee.redaction import without_keys
 
 _PREFERRED = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
 _NOT_WHOLE = re.compile(r"mmproj|-\d{5}-of-\d{5}")
@@ -118,7 +118,7 @@ def _explain(name: str, target: Path, error: Exception) -> InputError | StorageE
             "not open to you.",
             _OTHER_MODEL,
         )
-    reason = redact(str(error)).strip().partition("\n")[0] or type(error).__name__
+    reason = without_keys(str(error)).strip().partition("\n")[0] or type(error).__name__
     return StorageError(
         f"{name} could not be downloaded: {reason}",
         f"Check the network, and that {target.parent} is writable and has room. Then try again.",

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 import time
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ from email.utils import parsedate_to_datetime
 
 from moollm_committee.errors import ProviderError
 from moollm_committee.models.backend import Setback
+from moollm_committee.redaction import without_keys
 
 TOO_LONG_REMEDY = "Attach fewer or smaller files, or choose a model with a larger window."
 
@@ -24,10 +24,6 @@ _TOO_LONG = re.compile(
     r"context[_ ](length|window|size|limit)|(prompt|input) is too long|input token count"
     r"|request too large"
 )
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
-_KEY_SHAPED = re.compile(
-    r"\b(sk-|gsk_|xai-|AIza)[\w*.-]{16,}|(?<=[?&]key=)[\w-]+|(?<=Bearer )\S{8,}"
-)
 
 
 def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
@@ -39,15 +35,15 @@ def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
         if isinstance(cause, httpx.HTTPStatusError):
             response = cause.response
             body = response.text if response.is_closed else str(error)
-            reason = _one_line(redact(_reason(body) or response.reason_phrase, key))
+            reason = _one_line(without_keys(_reason(body) or response.reason_phrase, key))
             return classify(
                 model, response.status_code, reason, body, retry_after(response.headers, body)
             )
     if lost := [cause for cause in causes if isinstance(cause, httpx.TransportError)]:
-        reason = _one_line(redact(str(lost[-1]) or type(lost[-1]).__name__, key))
+        reason = _one_line(without_keys(str(lost[-1]) or type(lost[-1]).__name__, key))
         sent = not isinstance(lost[-1], httpx.ConnectError | httpx.ConnectTimeout)
         return Setback(f"The connection to {model} failed: {reason}", "no reply", billed=sent)
-    reason = _one_line(redact(str(error).partition("\nTraceback")[0], key))
+    reason = _one_line(without_keys(str(error).partition("\nTraceback")[0], key))
     failure = classify(model, getattr(error, "status_code", None), reason)
     # With no error response, this is a reply that broke off or could not be read.
     failure.billed = isinstance(failure, Setback)
@@ -92,15 +88,6 @@ def retry_after(headers: Mapping[str, str], body: str = "") -> float | None:
         except ValueError:
             return None
     return max(seconds, 0) if math.isfinite(seconds) else None
-
-
-def redact(text: str, key: str | None = None) -> str:
-    """`text` without keys. Providers and commands repeat them, and messages are journaled."""
-    secrets = {value for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-    for secret in sorted({key or "", *secrets}, key=len, reverse=True):
-        if len(secret.strip()) >= 8:  # Anything shorter is a setting, such as "true".
-            text = text.replace(secret.strip(), "[key]")
-    return _KEY_SHAPED.sub("[key]", text)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -1,14 +1,11 @@
 """A separate checkout for a command to change, and the patch of what it did there."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from moollm_committee.errors import StorageError
+from moollm_committee.git import git
 
-# Git's hooks set these, and they would lead any git command back to the user's checkout.
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 # The user's settings must not change the patch's format.
 _PLAIN = (
     "--no-color",
@@ -18,26 +15,6 @@ _PLAIN = (
     "--dst-prefix=b/",
     "-U3",
 )
-
-
-def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
-
-
-def git(folder: Path, *arguments: str, **variables: str) -> str:
-    command = ["git", "-C", str(folder), "-c", f"core.hooksPath={os.devnull}", *arguments]
-    try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, env=environment() | variables
-        )
-    except OSError as error:
-        raise StorageError(f"git cannot be run: {error.strerror}.", "Install git.") from error
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip()
-        raise StorageError(
-            f"git {arguments[0]} failed in {folder}: {reason}", "Fix that and try again."
-        )
-    return os.fsdecode(done.stdout).rstrip("\n")
 
 
 class Worktree:

@@ -1,117 +1,101 @@
 """Turns the paths, folders and globs that a user names into the files of a run."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from heapq import nlargest
 from pathlib import Path
 
 from msgspec import Struct
 
+from moollm_committee import limits
 from moollm_committee.errors import FileError, InputError, Problem
-from moollm_committee.project.extraction import blank_pages, extract
-from moollm_committee.project.folders import Folder, Found, ignore_rules, name_in
-from moollm_committee.project.secrets import holds_private_key, is_secret
+from moollm_committee.project.extraction import blank_pages
+from moollm_committee.project.folders import Folder, Found
+from moollm_committee.project.screen import PRIVATE_CARD, PRIVATE_FILE, Policy, Screen
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import plural
 
-MAX_FILES = 2_000
-MAX_CHARACTERS = 4_000_000  # About a million tokens, which fills the largest windows.
-
 _WILDCARD = re.compile(r"[*?[]")
-_NARROW = "Attach less, or leave files out with --exclude."
+_NAMED_FOR_ONE_REASON = 50
 
 
 class Attached(Struct, frozen=True):
     files: list[Attachment]
-    skipped: list[str]  # Sentences that say what was left out and why.
+    notes: list[str]  # What was left out or masked, and why.
 
 
-def attach(
-    patterns: Sequence[str],
-    project: Path,
-    *,
-    exclude: Sequence[str] = (),
-    confine: Path | None = None,
-) -> Attached:
-    """Reads `patterns` in the order given, and the files of each in the order of their names.
-
-    `exclude` holds patterns as in .gitignore. No file outside `confine` is attached.
-    """
+def attach(patterns: Sequence[str], project: Path, policy: Policy | None = None) -> Attached:
+    """Reads `patterns` in the order given, and the files of each in the order of their names."""
     if not patterns:
         return Attached([], [])
-    collector = _Collector(project.resolve(), exclude, confine)
-    for pattern in patterns:
-        try:
-            collector.add_pattern(pattern)
-        except InputError as error:
-            collector.problems.append(Problem(pattern or '""', 0, error.message, error.remedy))
-        except (OSError, ValueError, RuntimeError) as error:  # The last is a loop of links.
-            cause = f"cannot be read: {getattr(error, 'strerror', error)}."
-            collector.problems.append(Problem(pattern, 0, cause, "Check the path."))
-    return collector.result()
+    with closing(Screen(project, policy or Policy())) as screen:
+        collector = _Collector(screen)
+        for pattern in patterns:
+            try:
+                collector.add_pattern(pattern)
+            except InputError as error:
+                collector.problems.append(Problem(pattern or '""', 0, error.message, error.remedy))
+            except (OSError, ValueError, RuntimeError) as error:  # The last is a loop of links.
+                cause = f"cannot be read: {getattr(error, 'strerror', error)}."
+                collector.problems.append(Problem(pattern, 0, cause, "Check the path."))
+        return collector.result()
 
 
-def value_of(written: str, project: Path) -> str:
-    """An input as it was typed: `@FILE` stands for the file's text, and `@@` for an @."""
+def value_of(written: str, project: Path) -> tuple[str, list[str]]:
+    """An input as typed, and notes. `@FILE` stands for the file's text, and `@@` for an @."""
     if not written.startswith("@") or written.startswith("@@"):
-        return written.removeprefix("@")
-    return "\n\n".join(file.text for file in attach([written[1:]], project).files)
+        return written.removeprefix("@"), []
+    attached = attach([written[1:]], project)
+    return "\n\n".join(file.text for file in attached.files), attached.notes
 
 
 def largest(files: Iterable[Attachment]) -> str:
     """For example `a.md (9,000 characters), b.md (40 characters)`."""
-    return _largest({file.name: len(file.text) for file in files})
-
-
-def _largest(sizes: Mapping[str, int]) -> str:
-    names = nlargest(3, sizes, key=sizes.__getitem__)
-    return ", ".join(f"{name} ({plural(sizes[name], 'character')})" for name in names)
+    top = nlargest(3, files, key=lambda file: len(file.text))
+    return ", ".join(f"{file.name} ({plural(len(file.text), 'character')})" for file in top)
 
 
 class _Collector:
-    def __init__(self, project: Path, exclude: Sequence[str], confine: Path | None) -> None:
-        self.project = project
-        self.confine = confine
-        self.excluded = ignore_rules(map(self.as_rule, exclude))
-        self.files: list[Attachment] = []
-        self.sizes: dict[str, int] = {}
-        self.seen: set[Path] = set()
-        self.skipped: dict[str, str] = {}
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+        self.files: dict[Path, Attachment] = {}  # By their real paths.
+        self.characters = 0
+        self.named: set[Path] = set()
+        self.skipped: dict[Path, str] = {}
         self.problems: list[Problem] = []
 
-    def absolute(self, pattern: str) -> Path:
-        return Path(os.path.normpath(self.project / Path(pattern).expanduser()))
-
-    def as_rule(self, pattern: str) -> str:
-        """People exclude by path too, as the shell completes it."""
-        if pattern.startswith(("./", "../", "~/")) or Path(pattern).is_absolute():
-            return "/" + name_in(self.project, self.absolute(pattern)).lstrip("/")
-        return pattern
+    @property
+    def excess(self) -> str:
+        if len(self.files) > limits.FILES:
+            return f"{limits.FILES:,} files"
+        return f"{limits.CHARACTERS:,} characters" if self.characters > limits.CHARACTERS else ""
 
     def add_pattern(self, pattern: str) -> None:
+        screen = self.screen
         if not pattern.strip():
             raise InputError("is an empty path.", "Name a file, a folder or a glob.")
-        path = root = self.absolute(pattern)
+        path = root = screen.absolute(pattern)
         # A name that exists is literal, even if it looks like a glob: `pages/[id].tsx`.
         while _WILDCARD.search(str(root)) and not root.exists():
             root = root.parent
-        self.check_confined(root)
+        screen.check_named(root)
         if root.is_dir():
-            folder = Folder(root, self.project, self.excluded)
-            glob = str(path.relative_to(root))
+            folder, glob = Folder(root, screen), str(path.relative_to(root))
             self.add_found(folder.walk(root) if path == root else folder.glob(glob))
         elif not path.exists():
-            raise InputError("does not exist.", f"Check the path, which starts at {self.project}.")
-        elif self.excluded.match_file(name := name_in(self.project, path)):
-            self.skipped[name] = "matches --exclude."  # The shell may have expanded a glob.
+            remedy = f"Check the path, which starts at {screen.project}."
+            raise InputError("does not exist.", remedy)
+        elif screen.is_excluded(path, screen.project):
+            self.skipped[path] = "matches --exclude."  # The shell may have expanded a glob.
         else:
             self.add_file(path)
+            self.named.add(path.resolve())
 
     def add_found(self, found: Iterable[Found]) -> None:
         usable, skipped = 0, {}
         for path, why in found:
-            if len(self.sizes) > MAX_FILES:
+            if self.excess:
                 return
             try:
                 if not why:
@@ -120,49 +104,57 @@ class _Collector:
             except InputError as error:
                 why = error.message
             if why:
-                skipped[name_in(self.project, path)] = why
+                skipped[path] = why
         self.skipped |= skipped
         if not usable:
-            reasons = [f"{name} {why}" for name, why in list(skipped.items())[:3]]
+            reasons = [f"{self.screen.name(it)} {why}" for it, why in list(skipped.items())[:3]]
             cause = " ".join(["matches no file that can be attached.", *reasons])
             raise InputError(cause, "Check the pattern, or name the files one by one.")
 
     def add_file(self, path: Path) -> None:
-        self.check_confined(path)
-        if is_secret(path):
-            raise InputError("may hold secrets.", "Attach a copy without them, under another name.")
-        if path.resolve() in self.seen:
-            return
-        file = extract(path, name_in(self.project, path))
-        if holds_private_key(file.text):
-            raise InputError("holds a private key.", "Attach a copy without the key.")
-        self.seen.add(path.resolve())
-        self.sizes[file.name] = len(file.text)
-        # Past the limit only the sizes are needed, to name the largest.
-        if sum(self.sizes.values()) <= MAX_CHARACTERS:
-            self.files.append(file)
-
-    def check_confined(self, path: Path) -> None:
-        if self.confine and not path.resolve().is_relative_to(self.confine.resolve()):
-            raise InputError(f"lies outside {self.confine}.", "Copy it into that folder.")
+        if not self.excess and (real := path.resolve()) not in self.files:
+            self.files[real] = self.screen.read(path)
+            self.characters += len(self.files[real].text)
 
     def result(self) -> Attached:
-        if len(self.sizes) > MAX_FILES:
-            self.refuse_total(f"are over the limit of {MAX_FILES:,} files.")
-        elif (total := sum(self.sizes.values())) > MAX_CHARACTERS:
-            self.refuse_total(f"hold {total:,} characters, over the limit of {MAX_CHARACTERS:,}.")
+        if self.excess:
+            cause = f"the attachments pass the limit of {self.excess}."
+            sizes = f"The largest so far are {largest(self.files.values())}."
+            remedy = "Attach less, or leave files out with --exclude."
+            self.problems.append(Problem("--file", 0, f"{cause} {sizes}", remedy))
         if self.problems:
             raise FileError(self.problems)
-        notes = [
-            f"Left out {name}, which {why}"
-            for name, why in self.skipped.items()
-            if name not in self.sizes
-        ]
-        for file in self.files:
+        shared = self.withhold()
+        notes = [*self.left_out(), *shared, *self.screen.notes]
+        for file in self.files.values():
             if pages := ", ".join(map(str, blank_pages(file))):
                 notes.append(f"Left out the pages of {file.name} that have no text: {pages}.")
-        return Attached(self.files, notes)
+        return Attached(list(self.files.values()), notes)
 
-    def refuse_total(self, excess: str) -> None:
-        cause = f"the attachments {excess} The largest are {_largest(self.sizes)}."
-        self.problems.append(Problem("--file", 0, cause, _NARROW))
+    def withhold(self) -> list[str]:
+        """Last, since a card may be found after the files that it names."""
+        screen = self.screen
+        notes = []
+        screen.learn([*screen.policy.cards, *self.files, *self.skipped])
+        for path, file in list(self.files.items()):
+            if not (why := screen.withheld(path)):
+                continue
+            if not (screen.policy.by_user and path in self.named):
+                self.skipped[path] = why
+                del self.files[path]
+            elif why in (PRIVATE_CARD, PRIVATE_FILE):
+                notes.append(f"{file.name} {why} You named it, so every seat gets it.")
+        return notes
+
+    def left_out(self) -> list[str]:
+        attached = {file.name for file in self.files.values()}
+        by_reason: dict[str, list[str]] = {}
+        for path, why in self.skipped.items():
+            if (name := self.screen.name(path)) not in attached:
+                by_reason.setdefault(why, []).append(name)
+        notes: list[str] = []
+        for why, names in by_reason.items():
+            notes += (f"Left out {name}, which {why}" for name in names[:_NAMED_FOR_ONE_REASON])
+            if more := len(names[_NAMED_FOR_ONE_REASON:]):
+                notes.append(f"Left out {more:,} more for the same reason.")
+        return notes

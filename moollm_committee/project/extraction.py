@@ -1,23 +1,20 @@
 """Gets the text out of one file: plain text, PDF or DOCX."""
 
-import logging
 import re
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+from moollm_committee import limits
 from moollm_committee.errors import InputError
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import decode
 
-MAX_FILE_BYTES = 32 * 1024 * 1024
-MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
-
 _CONTROLS = re.compile("[\x01-\x07\x0e-\x1a\x1c-\x1f]")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_LIVE_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]"
 _SAVE_AGAIN = "Save it again without a password, or attach it as text."
 
 
@@ -27,7 +24,9 @@ def extract(path: Path, name: str) -> Attachment:
     kind = path.suffix.lower()
     try:
         if kind == ".pdf" or data.startswith(b"%PDF-"):
-            return _pdf(data, name)
+            from moollm_committee.project.pdf import read_pdf
+
+            return read_pdf(data, name)
         if kind == ".docx":
             return Attachment(name, _docx(data))
     except InputError:
@@ -46,50 +45,39 @@ def blank_pages(file: Attachment) -> list[int]:
     return [number for number, (start, end) in spans if not file.text[start:end].strip()]
 
 
-def check_unpacked_size(data: bytes) -> None:
-    """Office files are zip archives, so a small one can fill the memory."""
-    if sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError(
-            f"unpacks to over the limit of {MAX_UNPACKED_BYTES >> 20} MB.", "Split it."
-        )
+def check_expanded_size(data: bytes) -> None:
+    """Office files are zip archives of XML, so a small one can fill the memory."""
+    archive, elements = ZipFile(BytesIO(data)), 0
+    if sum(member.file_size for member in archive.infolist()) > limits.EXPANDED_BYTES:
+        cause = f"expands to over the limit of {limits.EXPANDED_BYTES >> 20} MB."
+        raise InputError(cause, "Split it.")
+    for member in archive.infolist():
+        with archive.open(member) as part:
+            while chunk := part.read(1 << 20):
+                elements += chunk.count(b"<") - chunk.count(b"</")
+                if elements > limits.ELEMENTS:
+                    raise InputError(
+                        f"is over the limit of {limits.ELEMENTS:,} XML elements.",
+                        "Split it, or delete its empty paragraphs, rows and cells.",
+                    )
 
 
 def _read(path: Path) -> bytes:
     try:
         if not path.is_file():  # Opening a pipe would wait for ever.
             raise InputError("is not a regular file.", "Save its content to a file.")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            cause = f"is over the limit of {MAX_FILE_BYTES >> 20} MB a file."
+        if path.stat().st_size > limits.FILE_BYTES:
+            cause = f"is over the limit of {limits.FILE_BYTES >> 20} MB a file."
             raise InputError(cause, "Attach the part that matters.")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}.", "Check its permissions.") from error
 
 
-def _pdf(data: bytes, name: str) -> Attachment:
-    from pypdf import PdfReader
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It logs every flaw that it mends.
-    reader = PdfReader(BytesIO(data))
-    # A PDF that only restricts printing or editing opens with the empty password.
-    if reader.is_encrypted and not reader.decrypt(""):
-        raise InputError("is an encrypted PDF.", _SAVE_AGAIN)
-    pages = [_encodable(page.extract_text()).strip() + "\n\n" for page in reader.pages]
-    text = "".join(pages)
-    if not text.strip():
-        raise InputError("is a PDF with no text, probably a scan.", "Run OCR on it first.")
-    return Attachment(name, text, tuple(accumulate(map(len, pages[:-1]), initial=0)))
-
-
-def _encodable(text: str) -> str:
-    """A broken font map can give halves of surrogate pairs, which UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode().replace("\0", "")
-
-
 def _docx(data: bytes) -> str:
     from docx import Document
 
-    check_unpacked_size(data)
+    check_expanded_size(data)
     text = "\n".join(_blocks(Document(BytesIO(data)).element.body))
     if not text.strip():
         raise InputError("is a document with no text.", "If it holds scans, run OCR on them first.")
@@ -103,7 +91,7 @@ def _blocks(parent: Any) -> Iterator[str]:
     """
     for child in parent:
         if child.tag == f"{_WORD}p":
-            runs = child.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]")
+            runs = child.xpath(_LIVE_RUNS) if len(child) else ()
             yield "".join(run.text for run in runs)
         elif child.tag == f"{_WORD}tr":
             yield " | ".join(_blocks(child))

@@ -8,13 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from moollm_committee import limits
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models import access
 from moollm_committee.models.catalog import EMBEDDED
-from moollm_committee.project.attachments import attach
-from moollm_committee.runs import inputs, seating
+from moollm_committee.runs import inputs, material, seating
 from moollm_committee.runs.setup import Setup
-from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.definitions import MAX_REVISIONS, MODES
@@ -38,19 +37,23 @@ def make_plan(setup: Setup, library: Library, config: Config, parent: Plan | Non
     question = well_formed(setup.question).strip() or (parent.question if parent else "")
     if not question:
         raise InputError("The question is empty.", 'Ask one, such as "Should we renew the lease?"')
+    if len(question) > limits.CHARACTERS:
+        message = f"The question is over the limit of {limits.CHARACTERS:,} characters."
+        raise InputError(message, "Shorten it.")
     committee, protocol = convene(setup, library, parent)
     rubric = _rubric(setup, library, committee, protocol, parent)
     seed = _first(setup.seed, parent and parent.seed, secrets.randbelow(2**31))
     model = setup.model or committee.model or default_model(config)
     seats, roles = _seats(setup, library, committee, protocol, rubric, model, seed, parent)
     seats = _with_provenance(seats, setup, committee, config, parent)
+    seats, notes = _with_private_files(seats, parent)
     api_base, paired = _endpoint(setup, seats, config, parent)
-    attached = attach(setup.files, library.project, exclude=setup.exclude, confine=setup.confine)
+    attached = material.shared_files(setup, library, (committee, protocol, rubric))
     files = [*(parent.files if parent else ()), *attached.files, *setup.attachments]
     values = _inputs(setup, committee, protocol, parent)
     recalled = inputs.recall(protocol, values, library.project, question, committee.id)
     unseated = [member.name for member in committee.members if member.id not in seats]
-    notes = list(attached.skipped)
+    notes += attached.notes
     if unseated and setup.committee and setup.size is None:
         notes.append(f"{protocol.name} has no role for {', '.join(unseated)}.")
     plan = Plan(
@@ -176,9 +179,7 @@ def _seats(
         knows.setdefault(seating.find_seat(written, seats), []).extend(facts)
     for id, seat in seats.items():
         facts = list(map(well_formed, knows.get(id, ())))
-        card = overridden(seat.card, {"knows": facts}) if facts else seat.card
-        files = private_files(card, earlier.get(id))
-        seats[id] = replace(seat, card=card, private_files=files)
+        seats[id] = replace(seat, card=overridden(seat.card, {"knows": facts})) if facts else seat
     for written, dials in setup.dials.items():
         id = seating.find_seat(written, seats)
         for dial, level in dials.items():
@@ -207,14 +208,20 @@ def _with_cards(members: Sequence[Persona], cards: Sequence[Persona]) -> list[Pe
     return seated
 
 
-def private_files(card: Persona, earlier: Seat | None = None) -> tuple[Attachment, ...]:
-    if earlier and earlier.card.known_files == card.known_files:
-        return earlier.private_files
-    return tuple(
-        file
-        for known in card.known_files
-        for file in attach([known.pattern], Path(known.folder), confine=Path(known.folder)).files
-    )
+def _with_private_files(
+    seats: dict[str, Seat], parent: Plan | None
+) -> tuple[dict[str, Seat], list[str]]:
+    """A fork keeps the files as they were frozen, unless a card now names others."""
+    filled, notes = {}, []
+    for id, seat in seats.items():
+        earlier = parent.seats.get(id) if parent else None
+        if earlier and earlier.card.known_files == seat.card.known_files:
+            filled[id] = replace(seat, private_files=earlier.private_files)
+        else:
+            attached = material.private_files(seat.card)
+            filled[id] = replace(seat, private_files=tuple(attached.files))
+            notes += attached.notes
+    return filled, notes
 
 
 def _inputs(

@@ -6,12 +6,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from jinja2 import StrictUndefined, TemplateError, Undefined, nodes
+from jinja2.compiler import CodeGenerator
 from jinja2.parser import Parser
 from jinja2.sandbox import SandboxedEnvironment
 
 from moollm_committee.errors import CommitteeError, suggest
 from moollm_committee.plain import outline
 from moollm_committee.specs import filters
+from moollm_committee.specs.sizes import SizeError, bounded, gathered
 
 _ALLOWED = (
     nodes.Template, nodes.Output, nodes.TemplateData, nodes.If, nodes.Name, nodes.Const, nodes.List,
@@ -39,8 +41,27 @@ class Uses(NamedTuple):
         return self.names | self.history
 
 
+class _Compiler(CodeGenerator):
+    """Has each list, mapping and `~` measured as it is made, since one line can hold thousands."""
+
+    def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> None:
+        if isinstance(node, nodes.Concat):
+            self.write("environment.concat(map(str, ")
+            self.visit(nodes.List(node.nodes), *args, **kwargs)
+            self.write("))")
+        elif isinstance(node, nodes.List | nodes.Tuple | nodes.Dict | nodes.Add):
+            self.write("environment.bounded(")
+            super().visit(node, *args, **kwargs)
+            self.write(")")
+        else:
+            super().visit(node, *args, **kwargs)
+
+
 class _Environment(SandboxedEnvironment):
     """A dot reads a field and never a method. A field of nothing is nothing."""
+
+    code_generator_class = _Compiler
+    bounded = staticmethod(bounded)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         if obj is None:
@@ -101,13 +122,13 @@ def uses(source: str, *, template: bool = False) -> Uses:
 def evaluate(source: str, lookup: Callable[[str], Any]) -> Any:
     scope = _scope(uses(source), lookup)
     with _explained():
-        return _defined(_expression(source)(scope))
+        return _defined(bounded(_expression(source)(scope)))
 
 
 def render(source: str, lookup: Callable[[str], Any]) -> str:
     scope = _scope(uses(source, template=True), lookup)
     with _explained():
-        return str(_template(source).render(scope)).strip()
+        return "".join(gathered(_template(source).generate(scope))).strip()
 
 
 def _scope(used: Uses, lookup: Callable[[str], Any]) -> dict[str, Any]:
@@ -146,6 +167,8 @@ def _defined(value: Any) -> Any:
 def _explained() -> Iterator[None]:
     try:
         yield
+    except SizeError as error:
+        raise ExpressionError(error.message, error.remedy) from error
     except (RecursionError, SyntaxError, MemoryError) as error:
         raise ExpressionError("it is nested too deeply.", "Simplify it.") from error
     except (TemplateError, TypeError, ValueError, LookupError, AttributeError) as error:

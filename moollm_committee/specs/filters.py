@@ -1,4 +1,4 @@
-"""The filters and tests of the expression language. None can loop or grow without bound."""
+"""The filters and tests of the expression language. None can loop or outgrow the limit."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -10,9 +10,9 @@ from jinja2 import pass_context
 
 from moollm_committee.plain import outline, type_of
 from moollm_committee.rules.votes import as_list, forms, gist
+from moollm_committee.specs.sizes import bounded, gathered
 from moollm_committee.text import fold, slug, title
 
-MAX_JOINED = 1_000_000
 QUOTED_WORDS = 8
 NAMES = "seat names"  # A key of every scope that no expression can spell.
 
@@ -58,14 +58,14 @@ def tests(jinja: Mapping[str, Any]) -> Functions:
 def alternate(first: Any, second: Any) -> list[Any]:
     """One from each list in turn, then the rest of the longer."""
     pairs = zip_longest(as_list(first), as_list(second))
-    return [item for item in chain.from_iterable(pairs) if item is not None]
+    return gathered(item for item in chain.from_iterable(pairs) if item is not None)
 
 
 def adding(value: Any, fields: dict[str, Any]) -> Any:
     """A reply, or each of a list of them, with more fields."""
     if isinstance(value, list):
-        return [{**item, **fields} for item in value]
-    return value and {**value, **fields}
+        return gathered({**item, **fields} for item in value)
+    return value and bounded({**value, **fields})
 
 
 def reshape(items: Any, form: dict[str, Any]) -> list[dict[str, Any]]:
@@ -79,7 +79,8 @@ def reshape(items: Any, form: dict[str, Any]) -> list[dict[str, Any]]:
         parts[1::2] = (item.get(field, f"{{{field}}}") for field in parts[1::2])
         return join(parts, "")
 
-    return [{key: filled(text, item) for key, text in form.items()} for item in as_list(items)]
+    rows = (gathered(filled(text, item) for text in form.values()) for item in as_list(items))
+    return gathered(dict(zip(form, row, strict=True)) for row in rows)
 
 
 def mentioning(value: Any, phrases: Any) -> bool:
@@ -95,9 +96,8 @@ def quoting(value: Any, source: Any, unless: Any = None) -> bool:
 
 
 def join(items: Any, separator: str = ", ") -> str:
-    parts = [outline(item) for item in as_list(items)]
-    if sum(len(part) + len(separator) for part in parts) > MAX_JOINED:
-        raise ValueError(f"join would pass the limit of {MAX_JOINED:,} characters")
+    parts = gathered(map(outline, as_list(items)))
+    gathered(part + separator for part in parts)
     return separator.join(parts)
 
 
@@ -127,6 +127,6 @@ def _eager(function: Callable[..., Any]) -> Callable[..., Any]:
     def eager(context: Any, items: Any, *args: Any, **kwargs: Any) -> list[Any]:
         if args and args[0] == "join":
             raise ValueError("join cannot be mapped over a list")
-        return list(function(context, as_list(items), *args, **kwargs))
+        return gathered(function(context, as_list(items), *args, **kwargs))
 
     return eager

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from moollm_committee import limits
 from moollm_committee.errors import suggest
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Sight
@@ -56,12 +57,28 @@ def read_protocol(document: Document, path: Path) -> Protocol:
     )
     if len(reader.locations) > MAX_STEPS:
         document.report(("steps",), f"it has over {MAX_STEPS} steps.", "Use repeat.")
+    elif (runs := _most_runs(protocol)) > limits.STEPS:
+        cause = (
+            f"with its repeats it could take {runs:,} steps, over the limit of {limits.STEPS:,}."
+        )
+        document.report(("steps",), cause, "Lower a repeat, or nest fewer of them.")
     elif "roles" in keys and protocol.steps:
         protocol = _with_blocks_opened(protocol)
         check_names(document, protocol, reader.locations)
     if not document.problems:
         rehearse(document, protocol)
     return protocol
+
+
+def _most_runs(protocol: Protocol) -> int:
+    def runs(steps: tuple[Step, ...]) -> int:
+        return sum(
+            it.repeat * (runs(it.steps) or 1) if isinstance(it, Block) else 1 for it in steps
+        )
+
+    revisions = protocol.max_revisions
+    revisions = definitions.MAX_REVISIONS if revisions is None else revisions
+    return runs(protocol.steps) + revisions * runs(protocol.revise)
 
 
 class _Reader:

@@ -32,6 +32,7 @@ class Rubric(Struct, frozen=True, omit_defaults=True):
     accept: float
     reject: float | None = None
     description: str = ""
+    source: str = ""
 
 
 def read_rubric(document: Document, path: Path) -> Rubric:
@@ -50,6 +51,7 @@ def read_rubric(document: Document, path: Path) -> Rubric:
         },
         accept=thresholds.get("accept", 0),
         reject=thresholds.get("reject"),
+        source=str(path),
     )
     if any(weights.values()):
         _check_thresholds(document, rubric, thresholds, (*at, "thresholds"))

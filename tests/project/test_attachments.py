@@ -1,16 +1,20 @@
 import os
 import random
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import docx
 import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
+from moollm_committee import limits
 from moollm_committee.errors import FileError
-from moollm_committee.project import attachments, extraction
+from moollm_committee.git import git
 from moollm_committee.project.attachments import attach, largest
+from moollm_committee.project.screen import Policy
 from moollm_committee.rules.citations import locate
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -19,7 +23,7 @@ PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 @pytest.fixture
 def project(tmp_path):
     """A repository with room outside it."""
-    (tmp_path / "project" / ".git").mkdir(parents=True)
+    git(tmp_path, "init", "project")
     return tmp_path / "project"
 
 
@@ -46,12 +50,12 @@ def write_pdf(path: Path, *pages: str, password: str | None = None) -> None:
 
 
 def names(patterns, project, **options):
-    return [file.name for file in attach(patterns, project, **options).files]
+    return [file.name for file in attach(patterns, project, Policy(**options)).files]
 
 
 def refusal(patterns, project, **options):
     with pytest.raises(FileError) as caught:
-        attach(patterns, project, **options)
+        attach(patterns, project, Policy(**options))
     return str(caught.value)
 
 
@@ -80,7 +84,7 @@ def test_nested_and_parent_gitignores_are_honoured(project, pattern):
     write(project / "src", dict.fromkeys(["a.py", "a.log", "keep.log", "build/out.py"], "x"))
     attached = attach([pattern], project)
     assert [file.name for file in attached.files] == ["src/a.py", "src/keep.log"]
-    assert "Left out src/build, which is ignored by .gitignore." in attached.skipped
+    assert "Left out src/build, which is ignored by .gitignore." in attached.notes
 
 
 def test_naming_something_ignored_attaches_it(project):
@@ -103,10 +107,10 @@ def test_a_folder_says_what_it_left_out(project):
     write(project, {"a.md": "a", "logo.png": PNG, ".committee/lessons.yml": "x", ".env": "K=1"})
     (project / "loop").symlink_to(".")
     os.mkfifo(project / "pipe")
-    assert attach(["."], project).skipped == [
+    assert attach(["."], project).notes == [
         "Left out .committee, which holds a tool's own records.",
-        "Left out .env, which may hold secrets.",
         "Left out .git, which holds a tool's own records.",
+        "Left out .env, which may hold secrets.",
         "Left out logo.png, which is a binary file.",
         "Left out loop, which is a link to a folder or to nothing.",
         "Left out pipe, which is not a regular file.",
@@ -170,13 +174,13 @@ def test_too_much_names_the_largest_files_and_the_way_out(project, monkeypatch):
     write(project, {"a.md": "a" * 60, "b.md": "b" * 10, "c.md": "c" * 70})
     sizes = "c.md (70 characters), a.md (60 characters), b.md (10 characters)"
     assert largest(attach(["."], project).files) == sizes
-    monkeypatch.setattr(attachments, "MAX_CHARACTERS", 50)
+    monkeypatch.setattr(limits, "CHARACTERS", 100)
     message = refusal(["."], project)
     assert sizes in message
     assert "--exclude" in message
-    monkeypatch.setattr(attachments, "MAX_FILES", 1)
-    assert "over the limit of 1 files" in refusal(["."], project)
-    monkeypatch.setattr(extraction, "MAX_FILE_BYTES", 65)
+    monkeypatch.setattr(limits, "FILES", 1)
+    assert "pass the limit of 1 files" in refusal(["."], project)
+    monkeypatch.setattr(limits, "FILE_BYTES", 65)
     assert "c.md: is over the limit" in refusal(["c.md"], project)
 
 
@@ -185,7 +189,7 @@ def test_a_pdf_keeps_its_pages_and_owns_up_to_blank_ones(project):
     attached = attach(["a.pdf"], project)
     (file,) = attached.files
     assert locate("Costs grew faster", file.text, file.pages) == {"found": True, "page": 3}
-    assert attached.skipped == ["Left out the pages of a.pdf that have no text: 2."]
+    assert attached.notes == ["Left out the pages of a.pdf that have no text: 2."]
 
 
 def test_a_docx_keeps_tables_and_tracked_insertions_in_order(project):
@@ -208,9 +212,20 @@ def test_a_damaged_document_gives_text_or_our_own_error(project, name):
     document = docx.Document()
     document.add_paragraph("One")
     document.save(project / "a.docx")
-    clean, rng = (project / name).read_bytes(), random.Random(1)
-    for _ in range(30):
-        cut = rng.randrange(len(clean))
-        write(project, {name: clean[:cut] + rng.randbytes(3) + clean[cut + 3 :]})
+    clean, rng, read = (project / name).read_bytes(), random.Random(1), 0
+
+    def damaged(data):
+        cut = rng.randrange(len(data))
+        return data[:cut] + bytes(rng.choices(b"ab <\xff", k=2)) + data[cut + 2 :]
+
+    for n in range(40):
+        write(project, {name: damaged(clean)})
+        if name == "a.docx" and n % 4:  # The archive's checksums would catch all the rest.
+            with ZipFile(BytesIO(clean)) as sound, ZipFile(project / name, "w") as archive:
+                for part in sound.namelist():
+                    is_text = part == "word/document.xml"
+                    archive.writestr(part, (damaged if is_text else bytes)(sound.read(part)))
         with suppress(FileError):
             assert attach([name], project).files[0].text.encode().strip()
+            read += 1
+    assert 4 <= read <= 36  # Some of each, so that both ways were taken.

@@ -2,15 +2,17 @@
 
 import asyncio
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.access import Access
 from moollm_committee.plain import money, outline
-from moollm_committee.project.attachments import attach, value_of
+from moollm_committee.project.attachments import value_of
 from moollm_committee.reports.terminal import literal
-from moollm_committee.runs import seating
+from moollm_committee.runs import planning, seating
+from moollm_committee.runs.material import shared_files
 from moollm_committee.specs.definitions import MODES
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import fold, identifier, plural
@@ -101,7 +103,9 @@ async def set_input(session: Session, text: str) -> None:
     key, value = identifier(name), unquoted(value)
     changes: dict[str, Any]
     if key in map(identifier, plan.protocol.inputs) or name in session.setup.inputs:
-        read = await asyncio.to_thread(value_of, value, session.desk.library.project)
+        read, notes = await asyncio.to_thread(value_of, value, session.desk.library.project)
+        for note in notes:
+            session.view.show(literal(note, "yellow"))
         changes = {"inputs": {name if name in session.setup.inputs else key: read or None}}
     elif key == "options":
         changes = {"options": [option.strip() for option in value.split("|") if value]}
@@ -135,16 +139,20 @@ async def budget(session: Session, text: str) -> None:
 
 
 async def attach_files(session: Session, text: str) -> None:
-    project, setup = session.desk.library.project, session.setup
-    patterns = [text] if text and (project / text).exists() else split(text)
+    library, setup = session.desk.library, session.setup
+    patterns = [text] if text and (library.project / text).exists() else split(text)
     files = [] if fold(text) == "none" else list(dict.fromkeys([*setup.files, *patterns]))
     session.view.status("Reading the files")
-    read = await asyncio.to_thread(attach, files, project, exclude=setup.exclude)
+    convened = (
+        *planning.convene(setup, library),
+        session.preview.rubric if session.preview else None,
+    )
+    read = await asyncio.to_thread(shared_files, replace(setup, files=files), library, convened)
     if text:
         await session.choose(files=files)
     sizes = [f"{file.name}, {plural(len(file.text), 'character')}" for file in read.files]
     said = outline({"Attached": sizes}) or "No file is attached."
-    _confirm(session, "\n".join([said, *read.skipped]), taken=not text)
+    _confirm(session, "\n".join([said, *read.notes]), taken=not text)
 
 
 def _open_plan(session: Session) -> Plan:

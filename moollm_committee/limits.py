@@ -1,0 +1,16 @@
+"""How large a run and its files may be. The limits of a YAML file are with its reader."""
+
+FILES = 2_000
+FILE_BYTES = 32 * 1024 * 1024
+CHARACTERS = 4_000_000  # About a million tokens, which fills the largest windows.
+EXPANDED_BYTES = 128 * 1024 * 1024
+ELEMENTS = 2_000_000  # Of XML, in a DOCX or XLSX.
+PAGES = 5_000
+PAGE_BYTES = 16 * 1024 * 1024
+CELLS = 5_000_000  # Of a table of questions.
+
+STEPS = 5_000  # With every repeat and revision.
+CALLS = 100_000
+VALUE_SIZE = CHARACTERS
+VALUE_DEPTH = 64
+COMPUTED_SIZE = 10 * VALUE_SIZE  # All the values that one run computes.
