@@ -15,6 +15,7 @@ from pydantic import Field
 from moollm_committee.api.translation import turn_of
 from moollm_committee.errors import CommitteeError, FileError
 from moollm_committee.journal.outcome import Outcome
+from moollm_committee.journal.privacy import NOTICE
 from moollm_committee.journal.state import FINISHED, RunState
 from moollm_committee.mcp_server.service import Service
 from moollm_committee.mcp_server.terms import Terms
@@ -118,8 +119,13 @@ class Tools:
         # In the order of arrival, so that a count is a cursor.
         entries = [shown.entries[id] for id in state.entries if id in shown.entries]
         turns = [entry for entry in entries if state.is_notable(entry)]
-        news = [] if after is None else [asdict(turn_of(entry, state)) for entry in turns[after:]]
-        return outcome | {"turns": len(turns), "new_turns": news, "next": _advice(outcome)}
+        news = (
+            []
+            if after is None
+            else [asdict(turn_of(entry, shown.state)) for entry in turns[after:]]
+        )
+        notice = {"withheld": shown.notice} if shown.notice == NOTICE else {}
+        return notice | outcome | {"turns": len(turns), "new_turns": news, "next": _advice(outcome)}
 
     async def resume_run(
         self,

@@ -11,10 +11,11 @@ FORMATS = tuple(SUFFIXES)
 
 
 def render(state: RunState, outcome: Outcome, format: str, private: bool = False) -> str:
-    """Text, Markdown and HTML leave out private knowledge and messages, unless `private`.
+    """Private knowledge is withheld, unless `private`. JSON and YAML are the outcome alone."""
+    from moollm_committee.reports.disclosure import disclose, shareable
 
-    JSON and YAML are the outcome itself, as `ask --json` gives it.
-    """
+    if format in ("json", "yaml") and not private:
+        outcome = shareable(state, outcome)
     match format:
         case "json":
             return json.dumps(outcome, indent=2) + "\n"
@@ -30,6 +31,4 @@ def render(state: RunState, outcome: Outcome, format: str, private: bool = False
             from moollm_committee.reports.html import write
         case _:
             raise InputError(f'There is no format "{format}".', suggest(format, FORMATS))
-    from moollm_committee.reports.disclosure import disclose
-
     return write(disclose(state, outcome, private))

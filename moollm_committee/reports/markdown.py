@@ -36,6 +36,7 @@ def _document(document: Document) -> Iterator[str]:
         "Protocol": document.protocol,
     }
     yield "\n".join(f"- **{label}:** {_line(fact)}" for label, fact in facts.items())
+    yield _quoted(_prose(document.notice))
     yield "## Decision"
     yield _cell(document.verdict._replace(strong=True))
     yield _prose(document.standing)
@@ -50,7 +51,7 @@ def _document(document: Document) -> Iterator[str]:
         yield from map(_round, document.rounds)
     yield "## About this record"
     yield _table(document.seats)
-    yield from map(_prose, [*document.footnotes, document.notice])
+    yield from map(_prose, document.footnotes)
 
 
 def _round(round: Round) -> str:

@@ -26,10 +26,10 @@ def write(shown: Disclosure) -> str:
 def parts(shown: Disclosure) -> Iterator[RenderableType]:
     state = shown.state
     yield literal(f"{state.plan.question}\n", "bold")
+    if shown.notice:
+        yield literal(f"{shown.notice}\n", "yellow")
     yield terminal.summary(shown.outcome, state)
     yield from (literal(line, "yellow") for line in hold_up(shown.outcome))
-    if shown.notice:
-        yield literal(shown.notice, "dim")
     if shown.knowledge:
         yield heading("Private knowledge")
         yield Padding(literal(outline(shown.knowledge)), (0, 0, 0, 2), expand=False)

@@ -8,6 +8,7 @@ from rich.table import Table
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain import headline, outline
 from moollm_committee.reports import wording
+from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.terminal import literal, meter
 from moollm_committee.rules.votes import label
 from moollm_committee.runs import Outcome, Run
@@ -32,8 +33,9 @@ def facts_of(facts: Sequence[str], parent: RunState) -> dict[str, Any]:
 
 
 def earlier_record(outcome: Outcome, state: RunState) -> Attachment:
-    """A run as a file for a later one. Private messages stay out."""
-    names = state.names
+    """A run as a file for a later one. What was private stays out."""
+    shown = disclose(state, outcome)
+    state, outcome, names = shown.state, shown.outcome, shown.state.names
     rounds = [
         {began.title: [{names.get(entry.by or "", "Result"): entry.value} for entry in entries]}
         for began, entries, _ in wording.rounds(state, private=False)

@@ -12,6 +12,7 @@ from moollm_committee.engine.interpreter import Interpreter
 from moollm_committee.errors import BudgetError, CommitteeError, InputError, StorageError
 from moollm_committee.journal import events
 from moollm_committee.journal.outcome import Outcome, current, outcome
+from moollm_committee.journal.privacy import Censor
 from moollm_committee.journal.state import RunState, reseated
 from moollm_committee.journal.store import Journal
 from moollm_committee.models import access
@@ -294,7 +295,9 @@ class Run:
                 default = f".dev/{slug(plan.protocol.name)}/{slug(plan.question) or self.id}"
                 folder = outputs.claim_new(Path(plan.project), end.folder or default)
             self._emit(events.Claimed(str(folder)))
-        return outputs.write(Path(str(self.state.folder)), end.files)
+        censor = Censor(self.state)
+        files = {name: censor.document(text) for name, text in end.files.items()}
+        return outputs.write(Path(str(self.state.folder)), files)
 
     def _emit(self, event: events.Event) -> None:
         self._tell(self._journal.append(self.state, event))

@@ -62,7 +62,7 @@ def test_private_words_stay_out_wherever_the_protocol_copies_them(paused):
             record = " ".join(result.render(format).split())
             assert not [secret for secret in SECRETS if secret in record]
             assert "2 private messages left out" in record
-            assert "members may have repeated them" in record
+            assert "A paraphrase cannot be caught" in record
             assert "2 yes" in record
             assert "Hello." in record
 
