@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import random
+import re
+import zipfile
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -217,21 +219,42 @@ def test_a_file_that_cannot_be_used_is_explained(name):
         read(name, content)
 
 
+def mangled(data, rng):
+    junk = [b"", b"\0", b"\xff", b"\r", *(bytes([byte]) for byte in b"\"',;|\t\n[]{}:-*&#\\ ")]
+    for _ in range(rng.randint(1, 4)):
+        cut = rng.randrange(len(data) or 1)
+        data = data[:cut] + rng.choice(junk) + data[cut + rng.randint(0, 8) :]
+    return data
+
+
+def mangled_inside(data, rng):
+    """A damaged archive is refused unread, so this damages one cell's text in a sound archive."""
+    with zipfile.ZipFile(io.BytesIO(data)) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    sheet = parts["xl/worksheets/sheet2.xml"]
+    start, end = rng.choice([it.span(1) for it in re.finditer(rb"<t\b[^>]*>([^<]+)", sheet)])
+    text = mangled(sheet[start:end], rng)
+    parts["xl/worksheets/sheet2.xml"] = sheet[:start] + text + sheet[end:]
+    with zipfile.ZipFile(repacked := io.BytesIO(), "w") as book:
+        for name, part in parts.items():
+            book.writestr(name, part)
+    return repacked.getvalue()
+
+
 @pytest.mark.parametrize(
     "name", ["untidy.csv", "excel.txt", "untidy.xlsx", "clean.jsonl", "clean.yaml"]
 )
 def test_a_mangled_file_gives_valid_rows_or_our_own_error(name):
     rng, content = random.Random(0), FILES[name]
     clean = content.encode() if isinstance(content, str) else content
-    junk = [b"", b"\0", b"\xff", b"\r", *(bytes([byte]) for byte in b"\"',;|\t\n[]{}:-*&#\\ ")]
-    for _ in range(40 if name.endswith("xlsx") else 200):
-        data = clean
-        for _ in range(rng.randint(1, 4)):
-            cut = rng.randrange(len(data))
-            data = data[:cut] + rng.choice(junk) + data[cut + rng.randint(0, 8) :]
+    spoilers = [mangled_inside] * 40 + [mangled] * 40 if name.endswith("xlsx") else [mangled] * 200
+    accepted = 0
+    for spoil in spoilers:
         with suppress(FileError):
-            rows = read(name, data)
+            rows = read(name, spoil(clean, rng))
             assert len({row.id for row in rows if row.id and row.question}) == len(rows) > 0
+            accepted += 1
+    assert accepted >= 10
 
 
 def test_any_value_in_any_column_gives_a_valid_row_or_our_own_error():
@@ -239,8 +262,11 @@ def test_any_value_in_any_column_gives_a_valid_row_or_our_own_error():
     values = [None, True, 0, 1e999, float("nan"), "", "[", "[1][0]", "[{[]}]", "a|b", "a"]
     values += [[], {}, [[]], [None], ["a", "b"], {"a": 1}, "[" * 999 + "]" * 999]
     columns = ["id", "context", "files", "options", "expected", "private_facts", "question", ""]
+    accepted = 0
     for _ in range(500):
         with suppress(FileError):
             row = one(**{column: rng.choice(values) for column in rng.sample(columns, 2)})
             texts = [row.id, row.question, *row.files, *row.options, *row.private_facts]
             assert all(text and isinstance(text, str) for text in texts)
+            accepted += 1
+    assert accepted >= 150

@@ -98,7 +98,8 @@ def allowed(steps, n, seat, seats):
                 yield f"MARK-{k}-{author}"
 
 
-@pytest.mark.parametrize("seed", range(12))
+# In the protocol of seed 10 nobody may see anything.
+@pytest.mark.parametrize("seed", range(13))
 def test_each_prompt_holds_exactly_the_entries_of_its_view(committee, server, seed):
     steps, seats = generated(random.Random(seed)), ["Maya", "Frankie", "Joe"]
     write(
@@ -108,6 +109,7 @@ def test_each_prompt_holds_exactly_the_entries_of_its_view(committee, server, se
     server.respond = lambda seen: {"statement": f"MARK-{task(seen)[5]}-{speaker(seen)}"}
     assert committee.ask("--protocol", "mine", "--size", 3).code == 0
     assert len(server.requests) == 3 * len(steps)
+    assert any("MARK-" in seen.prompt for seen in server.requests) == (seed != 10)
     for seen in server.requests:
         expected = set(allowed(steps, int(task(seen)[5]), speaker(seen), seats))
         assert set(re.findall(r"MARK-\d-\w+", seen.prompt)) == expected

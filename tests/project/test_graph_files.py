@@ -79,12 +79,13 @@ def test_text_cannot_break_out_of_a_dot_label():
         "  v2 -> v1 [label=S, color=S, dir=both];",
         "}",
     ]
-    assert "\x1b" not in dot
+    assert "<script>" in dot and "\x1b" not in dot
 
 
 def test_text_cannot_break_out_of_a_mermaid_label():
     _, first, _, edge, *_ = export(GRAPH, "mermaid").splitlines()
     assert re.fullmatch(r'  v1\["([^"<>`%&\x1b]|<br>)+"\]:::UNDECIDED', first)
+    assert "script" in first
     assert edge == "  v2 <==>|contradicts| v1"
 
 
@@ -93,9 +94,12 @@ def test_a_mangled_file_gives_a_usable_graph_or_our_own_error(format):
     rng = random.Random(0)
     tokens = re.findall(r'"(?:[^"\\]|\\.)*"|\w+|\S\s*', export(GRAPH, format))
     junk = [*tokens, "null", "[]", "{}", "1.5", "-1", '""', '"format"', "\0", '"\\ud800"']
+    graphs = []
     for _ in range(500):
         mangled = list(tokens)
         mangled[rng.randrange(len(tokens))] = rng.choice(junk)
         with suppress(FileError, StorageError):
             graph = read("".join(mangled))
             assert all([outline(graph), *(export(graph, each).encode() for each in FORMATS)])
+            graphs.append(export(graph, "json"))
+    assert len(graphs) >= 50 and len(set(graphs)) >= 3

@@ -177,7 +177,7 @@ def arguments(graph):
 
 
 def test_merging_keeps_every_argument_once():
-    rng = random.Random(0)
+    rng, diverged = random.Random(0), 0
     for _ in range(200):
         base = random_debate(extend(None, None), rng)
         untouched = deepcopy(base)
@@ -189,3 +189,5 @@ def test_merging_keeps_every_argument_once():
         assert merge(merged, other) == merge(merged, one) == merged
         assert merge(base, one) | {"ignored": []} == one | {"ignored": []}
         assert base == untouched
+        diverged += arguments(merged) not in (arguments(one), arguments(other))
+    assert diverged >= 100

@@ -88,17 +88,19 @@ def test_a_spoilt_file_loads_or_is_refused(sample, spoil, library, write):
             )
         except FileError as error:
             refused += 1
+            assert error.problems, text
             for problem in error.problems:
                 assert problem.cause and problem.fix, text
                 assert problem.line <= len(text.splitlines()) + 1, text
         else:
             stored = msgspec.json.encode(spec)  # As the journal stores it.
             assert msgspec.json.decode(stored, type=type(spec)) == spec, text
-    assert 0 < refused < TRIES
+    assert 5 <= refused <= TRIES - 5
 
 
 @pytest.mark.parametrize("sample", ["formation", "card", "config"])
 def test_rewriting_a_file_keeps_its_meaning_or_is_refused(sample):
+    rewritten = 0
     for seed in range(TRIES):
         text = mistyped(SAMPLES[sample][1], random.Random(seed))
         try:
@@ -106,3 +108,5 @@ def test_rewriting_a_file_keeps_its_meaning_or_is_refused(sample):
         except FileError:
             continue
         assert Document("", to_text(data)).data == Document("", text).data, text
+        rewritten += 1
+    assert rewritten >= TRIES / 2
