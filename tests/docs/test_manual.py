@@ -23,6 +23,11 @@ def blocks(page):
     return BLOCK.findall(page.read_text("utf-8"))
 
 
+def links(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    return re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose)
+
+
 def run(committee, monkeypatch, line):
     program, *words = shlex.split(line, comments=True)
     stdin = b""
@@ -72,9 +77,8 @@ def test_its_commands_run(page, committee, server, home, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_its_links_lead_somewhere(page):
-    prose = BLOCK.sub("", page.read_text("utf-8"))
     broken = []
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    for path, anchor in links(page):
         target = page.parent / path if path else page
         headings = (
             re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if target.is_file() else []
@@ -82,6 +86,13 @@ def test_its_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in map(slug, headings)):
             broken.append(f"{path}#{anchor}")
     assert broken == []
+
+
+def test_the_manuals_commands_files_and_links_are_found():
+    found = [block for page in PAGES for block in blocks(page)]
+    assert sum(language == "sh" for language, _ in found) >= 15
+    assert sum(language == "yaml" and bool(NAMED.match(text)) for language, text in found) >= 5
+    assert sum(len(links(page)) for page in PAGES) >= 25
 
 
 def test_the_command_reference_is_current():

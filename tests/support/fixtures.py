@@ -1,10 +1,12 @@
 import pytest
 
 from tests.support.command import Command
+from tests.support.protocols import PROTOCOLS
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kills", type=int, default=10, help="Seeded moments at which to kill a run.")
+    about = "Seeded moments at which to kill a run. By default, one for each protocol."
+    parser.addoption("--kills", type=int, default=len(PROTOCOLS), help=about)
 
 
 def pytest_generate_tests(metafunc):
