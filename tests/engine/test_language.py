@@ -38,23 +38,23 @@ def test_expressions(source, value):
 
 
 @pytest.mark.parametrize(
-    "template",
+    ("template", "cause"),
     [
-        "{% for a in votes %}{% endfor %}",
-        "{% set a = 1 %}",
-        "{{ 'a' * 99999999999 }}",
-        "{{ 9 ** 9 ** 9 }}",
-        "{{ box.keys() }}",
-        "{{ ''.__class__ }}",
-        "{{ box.missing }}",
-        "{{ votes | map('attr', 'x') }}",
-        "{% include 'x' %}",
-        "{{ " + "(" * 500 + "1" + ")" * 500 + " }}",
-        "{{ " + "[1, 1, 1, 1, 1, 1, 1, 1, 1] | join(" * 9 + "'abc'" + ")" * 9 + " }}",
+        ("{% for a in votes %}{% endfor %}", "for cannot"),
+        ("{% set a = 1 %}", "assign cannot"),
+        ("{{ 'a' * 99999999999 }}", "mul cannot"),
+        ("{{ 9 ** 9 ** 9 }}", "pow cannot"),
+        ("{{ box.keys() }}", "call cannot"),
+        ("{{ ''.__class__ }}", "not a field of a str"),
+        ("{{ box.missing }}", "there is no field"),
+        ("{{ votes | map('attr', 'x') }}", "No filter named 'attr'"),
+        ("{% include 'x' %}", "include cannot"),
+        ("{{ " + "(" * 500 + "1" + ")" * 500 + " }}", "nested too deeply"),
+        ("{{ " + "[1, 1, 1, 1, 1, 1, 1, 1, 1] | join(" * 9 + "'abc'" + ")" * 9 + " }}", "limit"),
     ],
 )
-def test_a_template_cannot_loop_call_or_grow(template):
-    with pytest.raises(ExpressionError):
+def test_a_template_cannot_loop_call_or_grow(template, cause):
+    with pytest.raises(ExpressionError, match=cause):
         render(template, VALUES.get)
 
 
@@ -140,5 +140,7 @@ def test_a_protocol_writes_only_to_a_new_folder_of_the_project(committee, projec
         "mine.yml",
         f"roles: {{a: 1}}\nsteps: [{{stop: done, folder: '{folder}', files: {{x.md: question}}}}]",
     )
-    assert committee.ask("--protocol", "mine.yml").code == 1
+    result = committee.ask("--protocol", "mine.yml")
+    assert result.code == 1
+    assert "not a folder of the project" in result.err
     assert not (project / folder / "x.md").exists()

@@ -27,6 +27,7 @@ def test_importing_the_package_loads_nothing_else():
 
 
 def test_the_public_names_resolve_and_no_others_do():
+    assert {"deliberate", "resume", "stream", "run_batch"} <= set(mc.__all__)
     assert all(getattr(mc, name) for name in mc.__all__)
     assert not hasattr(mc, "Desk")
 
@@ -52,14 +53,20 @@ async def test_blocking_calls_work_inside_a_running_loop(server):
     assert mc.resume("last") == finished
 
 
-@pytest.mark.parametrize("bad", [{"answer": {"proceed": "perhaps"}}, {"model": "nowhere/model"}])
-def test_a_refused_resume_changes_nothing(server, bad):
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ({"answer": {"proceed": "perhaps"}}, "does not fit"),
+        ({"model": "nowhere/model"}, "no known provider"),
+    ],
+)
+def test_a_refused_resume_changes_nothing(server, bad, cause):
     choices = on(server, protocol="adversarial-proposal", inputs={"interactive": True})
     paused = mc.deliberate(QUESTION, **choices)
     before = Journal().events(paused.run)
     good = {"answer": {"proceed": False}, "model": "openai/other", "max_calls": 99}
 
-    with pytest.raises(mc.InputError):
+    with pytest.raises(mc.InputError, match=cause):
         mc.resume(paused.run, **good | bad)
 
     assert Journal().events(paused.run) == before

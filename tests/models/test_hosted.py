@@ -103,7 +103,7 @@ async def test_the_format_steps_down_to_none(call, server):
 
 async def test_adapting_ends(call, server):
     server.respond = lambda seen: Status(400, "temperature")
-    with pytest.raises(ProviderError):
+    with pytest.raises(ProviderError, match="400: temperature"):
         await call()
     assert len(server.requests) == 2
 

@@ -40,12 +40,13 @@ async def test_a_stalled_stream_starts_again(call, server, monkeypatch):
     reply = await call(stream=True)
     assert call.heard.statuses[0].startswith("stalled")
     assert all(map(reply.text.startswith, call.heard.deltas))
+    assert call.heard.deltas.count(call.heard.deltas[0]) >= 2
 
 
 async def test_a_server_that_never_answers_times_out(call, server, monkeypatch):
     monkeypatch.setattr("moollm_committee.models.hosted.REPLY_TIMEOUT", 0.05)
     server.respond = lambda seen: Stall()
-    with pytest.raises(ProviderError) as raised:
+    with pytest.raises(ProviderError, match="stopped answering") as raised:
         await call()
     assert raised.value.fault == "unavailable"
 
@@ -76,7 +77,7 @@ async def test_each_failure_has_its_fault_and_reason(call, server, status, fault
 
 async def test_a_success_that_holds_no_reply_is_an_error(call, server):
     server.respond = lambda seen: Status(200, "Not a completion.")
-    with pytest.raises(ProviderError):
+    with pytest.raises(ProviderError, match="Not a completion"):
         await call()
 
 
@@ -97,7 +98,7 @@ def test_retry_after_is_seconds_or_a_date():
 
 def test_waits_grow_to_a_limit_unless_the_server_names_one():
     waits = [backoff(Setback("", ""), failures) for failures in (1, 2, 3, 5000)]
-    assert waits == sorted(waits) and waits[-1] <= 60
+    assert waits == sorted(set(waits)) and waits[2] > 2 * waits[0] and waits[-1] <= 60
     assert backoff(Setback("", "", retry_after=7), 1) == 7
 
 

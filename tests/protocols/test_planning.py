@@ -108,12 +108,19 @@ def test_the_real_diff_is_reviewed_and_the_checkout_is_untouched(committee, serv
 
 
 @pytest.mark.parametrize(
-    ("program", "timeout"),
-    [("pass", 60), (f"{BUILD}; sys.exit(1)", 60), ("import time; time.sleep(60)", 0.3)],
+    ("program", "timeout", "exit_code"),
+    [
+        ("pass", 60, 0),
+        (f"{BUILD}; sys.exit(1)", 60, 1),
+        (f"{BUILD}; import time; time.sleep(60)", 0.3, None),
+    ],
 )
-def test_an_empty_failed_or_hanging_build_cannot_ship(committee, executor, program, timeout):
+def test_an_empty_failed_or_hanging_build_cannot_ship(
+    committee, executor, program, timeout, exit_code
+):
     result = committee.ask(*executor(program, timeout))
     assert (result.code, result.json["result"]["outcome"]) == (3, "no_ship")
+    assert result.json["result"]["execution"]["exit_code"] == exit_code
 
 
 def test_a_missing_executor_is_found_before_any_call(committee, server, executor, home):

@@ -167,7 +167,9 @@ def test_a_second_run_never_overwrites_the_first(propose, out):
 
 
 def test_it_cannot_run_at_speed_of_light(propose, server):
-    assert (propose("--mode", "speed-of-light").code, server.requests) == (2, [])
+    result = propose("--mode", "speed-of-light")
+    assert (result.code, server.requests) == (2, [])
+    assert "cannot run at speed of light" in result.err
 
 
 def test_the_final_plan_can_be_handed_to_planning(propose, committee, server):

@@ -87,10 +87,15 @@ def test_the_level_takes_effect_and_nothing_else_changes(text, dial, library, wr
 
 
 @pytest.mark.parametrize(
-    "bad", [{"mya": {"rigour": 1}}, {"joe": {"x": 1}}, {"joe": {"rigour": 11}}]
+    ("bad", "cause"),
+    [
+        ({"mya": {"rigour": 1}}, 'no member "mya"'),
+        ({"joe": {"x": 1}}, 'no dial "x"'),
+        ({"joe": {"rigour": 11}}, "cannot be set to 11"),
+    ],
 )
-def test_one_bad_dial_writes_nothing(bad, library, project):
-    with pytest.raises(InputError):
+def test_one_bad_dial_writes_nothing(bad, cause, library, project):
+    with pytest.raises(InputError, match=cause):
         save_dials(library, "default", {"maya": {"paranoia": 7}} | bad)
     assert not list(project.iterdir())
 
@@ -112,7 +117,7 @@ def test_a_saved_committee_loads_as_it_was(library, write):
 @pytest.mark.parametrize("name", ["mine", "Mine.yml", "../mine", "?"])
 def test_saving_a_committee_never_overwrites(name, library, write, project):
     path = write("committees/Mine.yaml", "members: [joe]")
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="cannot name" if name == "?" else "exists already"):
         save_committee(library, library.committee("default"), name)
     assert list(project.rglob("*.y*ml")) == [path]
     assert path.read_text() == "members: [joe]"
