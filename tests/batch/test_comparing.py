@@ -105,6 +105,7 @@ def test_every_arm_gets_the_same_deal_unless_facts_are_shared(batch, server):
     for seen in server.requests:
         [hands[seen.model][number(seen), speaker(seen)]] = (f for f in facts if f in seen.prompt)
     assert hands["mock"] == hands["other"]
+    assert len(hands["mock"]) == 3 * 3
     server.requests.clear()
     batch("--share-facts")
     assert [fact in seen.prompt for seen in server.requests for fact in facts] == [True] * 27

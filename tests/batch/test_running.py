@@ -44,6 +44,7 @@ def test_every_row_gets_a_result_that_opens_with_show(batch, committee):
         ("q0", "TRUE", "Acme"),
         ("q1", "TRUE", "Acme"),
     ]
+    assert len(batch.results) == 2
     for line in batch.results:
         assert committee("show", line["run"], "--json").json.items() <= line.items()
         assert line["arm"] == "vote"
@@ -128,7 +129,7 @@ def test_a_bad_key_stops_the_batch_and_leaves_no_run_short_handed(batch, server)
     assert [row["status"] for row in sheet()].count("not started") == 17
     server.respond = lambda seen: None
     assert batch().code == 0
-    assert all(len(line["deliberation"]["positions"]) == 3 for line in batch.results)
+    assert [len(line["deliberation"]["positions"]) for line in batch.results] == [3] * 20
 
 
 def test_an_outage_is_waited_out(batch, server, monkeypatch):
@@ -234,6 +235,11 @@ def test_hostile_text_stays_literal(batch, committee, server):
     assert not [it for it in ("<script", "\x1b", "http:", "https:") if it in page]
     assert "\x1b" not in result.out + result.err
     assert batch.results[0]["answer"] == text
+    server.respond = lambda seen: Status(400, text)
+    previewed = committee(*batch.arguments("--dry-run")).out
+    failed = committee(*batch.arguments(protocol="solo")).err
+    for shown in (previewed, failed):
+        assert "[/dim] \\x1b[2J" in shown and "\x1b" not in shown
 
 
 def test_a_folder_has_one_batch_and_keeps_other_peoples_files(batch):
@@ -282,6 +288,7 @@ def test_a_dry_run_says_what_the_budget_buys_and_touches_nothing(batch, committe
     options = ("--dry-run", "--max-calls", 110, "--rubric", "none")
     preview = batch(*options, protocol="quick").json
     assert preview["first_row"]["files"] == {"context": "Small print."}
+    assert list(preview["modes"]) == ["per-persona", "speed-of-light"]
     for mode, row in preview["modes"].items():
         asked = committee.ask(*options, "--protocol", "quick", "--size", 3, "--mode", mode).json
         assert row["rows_in_budget"] == 110 // asked["calls"]
@@ -300,4 +307,6 @@ def test_every_shipped_protocol_runs_and_leaves_the_projects_memory_alone(batch)
     )
     assert result.code in (0, 4), result.err
     assert {arm["protocol"] for arm in result.json["arms"]} == set(names)
+    # A tied vote can rightly leave one protocol waiting for the chair's ruling.
+    assert result.json["runs"]["finished"] >= len(names) - 1 >= 10
     assert sorted(path.name for path in Path().iterdir()) == ["out", "questions.jsonl"]

@@ -179,6 +179,7 @@ def test_a_key_never_selects_a_model_or_reaches_the_journal(committee, server, h
     result = committee.ask()
     stored = b"".join(path.read_bytes() for path in home.glob("journal.db*"))
     assert result.code == 1
+    assert "provided: [key]" in result.err and b"provided: [key]" in stored
     assert key not in result.out + result.err and key.encode() not in stored
 
 

@@ -77,6 +77,7 @@ def test_an_incomplete_grade_is_never_a_pass(committee, server, reply):
     server.respond = lambda seen: reply if speaker(seen) == "evaluator" else None
     result = committee.ask("--protocol", "quick", "--size", 2)
     assert (result.code, result.json["evaluation"]) == (1, None)
+    assert "is a required property" in result.json["error"]["message"]
     assert result.json["deliberation"]["recommendation"]
 
 
@@ -86,7 +87,8 @@ def test_the_evaluator_sees_the_question_files_and_work_alone(committee, server)
     committee.ask("--protocol", "quick", "--file", "notes.md")
     prompt = server.requests[-1].prompt
     assert all(mark in prompt for mark in ("Client X", "FILE-MARK", "WORK-MARK"))
-    assert not any(mark in prompt for mark in ("TURN-MARK", "Maya", "Clerk", "5 yes"))
+    for mark in ("TURN-MARK", "Maya", "Clerk", "5 yes"):
+        assert mark in server.requests[-2].prompt and mark not in prompt
 
 
 def test_without_revise_steps_the_author_is_asked_again(committee, server):

@@ -139,6 +139,7 @@ async def test_a_client_answers_checkpoints_and_sees_nothing_private(connect, fo
         done = await agent("resume_run", run=run, answer=proceed)
 
     assert (second["status"], done["status"]) == ("paused", "accepted")
+    assert second["new_turns"] and second["pending"]["material"] == "[private]"
     assert "For your eyes only." not in str(second)
     assert "For your eyes only." in (folder / "plans" / "review-for-A.md").read_text()
 

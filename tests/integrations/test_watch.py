@@ -64,7 +64,8 @@ async def test_a_reader_who_comes_back_has_missed_nothing(server):
 
         assert "Final positions" not in (await first_view_with("Paused"))["body"]
         finished = await resume_async(paused.run, max_calls=99)
-        assert (await first_view_with("Accepted"))["body"] in finished.render("html")
+        body = (await first_view_with("Accepted"))["body"]
+        assert "Final positions" in body and body in finished.render("html")
 
 
 async def test_private_messages_need_the_flag(server):

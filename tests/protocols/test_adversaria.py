@@ -72,7 +72,8 @@ def test_an_appeal_goes_to_another_panel_and_the_labels_are_computed_again(argue
     server.requests.clear()
     assert argue("phase=appeal", "grounds=GROUNDS").json["result"]["outcome"] == "survives"
     assert "GROUNDS" in server.requests[0].prompt
-    assert "Judge" not in map(speaker, server.requests)
+    seats = set(map(speaker, server.requests))
+    assert {"First reviewer", "Second reviewer"} <= seats and "Judge" not in seats
 
 
 @pytest.mark.parametrize(

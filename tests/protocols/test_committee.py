@@ -40,7 +40,8 @@ def test_speed_of_light_makes_the_same_entries_in_three_calls(committee):
     fused = committee.ask("--mode", "speed-of-light").json
     assert (fused["usage"]["calls"], fused["simulated"]) == (3, True)
     report = committee("audit", "last", "--json").json["calls"][1]
-    assert {place for place in turns if place.startswith("debate/")} <= set(report["saw"])
+    debate = {place for place in turns if place.startswith("debate/")}
+    assert len(debate) == 26 and debate <= set(report["saw"])
     assert "not independent votes" in committee("show", "last").out
 
 
@@ -48,6 +49,7 @@ def test_openings_are_blind_and_later_rounds_hear_them(committee, server):
     server.respond = lambda seen: {"statement": f"MARK-{speaker(seen)}."}
     committee.ask()
     openings, later = server.requests[:5], server.requests[5:26]
+    assert len(later) == 21
     assert not any("MARK-" in seen.prompt for seen in openings)
     assert all(f"MARK-{name.title()}." in seen.prompt for seen in later for name in MEMBERS)
 

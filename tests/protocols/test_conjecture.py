@@ -65,7 +65,8 @@ def test_the_moderate_tier_gives_a_verdict_scorecard_and_killed_conjectures(deci
         ("safety", 4),
         ("morale", 3),
     ]
-    assert all(row["seat"] not in row["marks"] for row in found["scorecard"]["rows"])
+    for row in found["scorecard"]["rows"]:
+        assert set(row["marks"]) == {"cost", "safety", "morale"} - {row["seat"]}
     assert [killed["option"] for killed in found["killed_conjectures"]] == ["Plan 1", "Plan 2"]
     assert "oppose the leading option" in result.err and "others will miss" in result.err
 
@@ -73,7 +74,8 @@ def test_the_moderate_tier_gives_a_verdict_scorecard_and_killed_conjectures(deci
 def test_conjectures_are_independent_and_criticism_is_anonymous(decide, server):
     server.respond = critics(lambda own, again: "Plan 0")
     decide()
-    assert not any("Plan " in seen.prompt for seen in server.requests if "approach" in fields(seen))
+    conjecturing = [seen for seen in server.requests if "approach" in fields(seen)]
+    assert ["Plan " in seen.prompt for seen in conjecturing] == [False] * 3
     judging = [seen for seen in server.requests if fields(seen) & {"score", "backs"}]
     assert len(judging) == 6 + 3
     assert not any(name in seen.prompt for seen in judging for name in NAMES)
@@ -132,6 +134,7 @@ def test_a_model_that_always_prefers_the_first_candidate_favours_nobody(decide, 
     for seed in range(12):
         outcome = decide("--seed", seed, "--set", "escalate=no", "--rubric", "none").json
         ballots.update((outcome["decision"] or {}).get("counts", {}))
+    assert ballots.total() >= 24
     assert min(ballots[f"Plan {n}"] for n in range(3)) >= ballots.total() / 6
 
 

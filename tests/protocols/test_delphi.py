@@ -62,14 +62,16 @@ def test_the_users_tolerance_overrules_the_facilitators(estimate, server, tolera
 
 
 def test_a_negative_tolerance_is_refused_before_any_call(estimate, server):
-    assert estimate("--set", "tolerance=-1").code == 2
-    assert server.requests == []
+    result = estimate("--set", "tolerance=-1")
+    assert (result.code, server.requests) == (2, [])
+    assert "cannot be negative" in result.err
 
 
 def test_the_first_round_is_blind_and_the_next_hears_reasons_and_statistics(estimate, server):
     server.respond = panel(WIDE, CLOSE)
     estimate()
     calls = asking(server, "estimate")
+    assert len(calls) == 10
     assert not any("Reason 1/" in seen.prompt for seen in calls[:5])
     for seen in calls[5:]:
         assert all(f"Reason 1/{number}." in seen.prompt for number in WIDE)
@@ -79,6 +81,7 @@ def test_the_first_round_is_blind_and_the_next_hears_reasons_and_statistics(esti
 def test_no_prompt_names_another_member(estimate, server):
     server.respond = panel(WIDE, CLOSE, kind="probability", votes="ABBAB")
     assert estimate("--option", "A", "--option", "B").code == 0
+    assert (len(asking(server, "vote")), len(asking(server, "estimate"))) == (5, 10)
     for seen in server.requests:
         named = re.findall(rf"\b(?:{'|'.join(NAMES)})\b", seen.prompt, re.IGNORECASE)
         assert set(named) <= {speaker(seen)}

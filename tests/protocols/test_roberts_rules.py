@@ -24,7 +24,8 @@ def test_a_motion_is_carried_and_minuted(committee, server):
     )
     assert {"minority_view", "action_items"} <= outcome["result"]["minutes"].keys()
     assert len(outcome["deliberation"]["positions"]) == 5
-    assert "Joe" not in [speaker(seen) for seen in server.requests if "side" in fields(seen)]
+    sides = {speaker(seen) for seen in server.requests if "side" in fields(seen)}
+    assert sides == {"Maya", "Frankie", "Vic", "Tammy"}  # Not Joe, who moved it.
 
 
 def test_speakers_alternate_and_hear_those_before_them(committee, server):
@@ -70,7 +71,8 @@ def test_an_amendment_needs_a_second_and_a_majority(committee, server, seconder,
 
     server.respond = respond
     assert committee.ask(*BOARD).json["result"]["motion"] == motion
-    assert all(motion in task(seen) for seen in server.requests if "roll is called" in task(seen))
+    roll = [task(seen) for seen in server.requests if "roll is called" in task(seen)]
+    assert [motion in call for call in roll] == [True] * 5
 
 
 def test_the_next_meeting_reads_the_minutes(committee, server):

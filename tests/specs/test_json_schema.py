@@ -67,7 +67,7 @@ def test_the_starter_project_validates_and_runs(committee, server, project, monk
         schema = path.parent / re.search(r"\$schema=(.+)", path.read_text())[1]
         Draft7Validator(json.loads(schema.read_text())).validate(Document.read(path).data)
     settings = json.loads((folder / ".vscode/settings.json").read_text())
-    assert all((folder / schema).is_file() for schema in settings["yaml.schemas"])
+    assert [(folder / it).is_file() for it in settings["yaml.schemas"]] == [True] * len(KINDS)
     assert committee.ask("--committee", "starter").json["status"] == "accepted"
     knowing = {speaker(seen) for seen in server.requests if "largest customer" in seen.prompt}
     assert knowing == {"Robin"}

@@ -14,6 +14,10 @@ from tests.support.server import Status
 
 YES, NO = "yes (support)", "no (oppose)"
 PROTOCOLS = sorted(path.stem for path in (SHIPPED / "protocols").glob("*.yml"))
+# The others show no fault on the scripted replies, so they get no trial.
+TRIED = {
+    "adversarial-committee", "conjecture-criticism", "pool-facts", "quick", "roberts-rules", "vote",
+}  # fmt: skip
 
 
 def dial(seen, name):
@@ -154,7 +158,7 @@ async def test_every_protocol(protocol, desk, debated, server, project):
     result = await calibrate(desk, run, iterations=1, on_trial=forks.append)
     assert result.status == "decided"
     assert run.id in describe(result)
-    assert len(forks) == (bool(result.before.faults) and not result.note)
+    assert len(forks) == (bool(result.before.faults) and not result.note) == (protocol in TRIED)
     for fork in forks:
         assert not fork.state.answers
         assert {it.stage for it in fork.state.rounds if it.speakers} == {"DEBATE"}
