@@ -27,7 +27,7 @@ _PRIVATE_KEY = re.compile(
     re.DOTALL,
 )
 _LINE = re.compile(r".{1,2000}\S{0,500}")  # Some patterns are quadratic in the length of a line.
-_WORTH_SCANNING = re.compile(r"[\w+/-]{20}|://")
+_WORTH_SCANNING = re.compile(r"[\w+/-]{20}|://|eyJ")
 _REST_OF_TOKEN = re.compile(r"[\w+/=-]*", re.ASCII)
 _NAME_IN_CODE = re.compile(r"[A-Za-z]*+\d{0,3}(?:[._/-]++[A-Za-z]*+\d{0,3})+")
 

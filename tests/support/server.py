@@ -65,7 +65,14 @@ class Stall:
     """Silence until the server closes, in mid-reply if that is streamed."""
 
 
-Fault = Status | Refusal | CutOff | Reset | Stall
+@dataclass
+class Garbled:
+    """A 200 with half its body. The length that is `declared` is that of the half, or the whole."""
+
+    declared: bool = False
+
+
+Fault = Status | Refusal | CutOff | Reset | Stall | Garbled
 
 
 @dataclass
@@ -76,10 +83,11 @@ class Answer:
     fault: Fault | None
     input_tokens: int
     cached_tokens: int
+    written: int | None = None  # Output tokens, if they are not those of the text.
 
     @property
     def output_tokens(self) -> int:
-        return estimate_tokens(self.text)
+        return self.written or estimate_tokens(self.text)
 
     @property
     def pieces(self) -> list[str]:
@@ -228,6 +236,12 @@ class _Handler(BaseHTTPRequestHandler):
         seen.answered = time.monotonic()
         if isinstance(answer.fault, Status):
             self._send_status(answer.fault)
+        elif isinstance(answer.fault, Garbled):
+            data = json.dumps(api.whole(seen, answer)).encode()
+            length = len(data) // 2 if answer.fault.declared else len(data)
+            self._begin(200, {"Content-Type": "application/json", "Content-Length": str(length)})
+            self.wfile.write(data[: len(data) // 2])
+            self.close_connection = not answer.fault.declared
         elif seen.stream:
             self._send_stream(list(api.streamed(seen, answer)), answer.fault)
         elif isinstance(answer.fault, Reset | Stall):
