@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.loopback import ROOT
 
-PARTS = ("engine", "startup", "labelling", "rendering", "console", "batches", "embedded")
+PARTS = ("engine", "startup", "labelling", "rendering", "growth", "console", "batches", "embedded")
 
 for part in sys.argv[1:] or PARTS:
     print(f"\n{part}", flush=True)

@@ -1,6 +1,5 @@
 """Input past a limit is refused by the limit's name. The manual states each limit."""
 
-import zlib
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -12,6 +11,7 @@ import pytest
 from moollm_committee import limits
 from moollm_committee.batch.questions import read_rows
 from tests.support.command import write
+from tests.support.documents import pdf, text_of
 
 MANUAL = Path(__file__).parents[2] / "docs/limits.md"
 BLOCK = "{repeat: 20, steps: [%s]}"
@@ -125,35 +125,6 @@ def test_a_sheet_of_too_many_cells_is_refused(committee):
     stairs = [(n, column) for n in range(4, 2500) for column in (1, n)]
     result = committee("batch", workbook("a.xlsx", cells=stairs), "--out", "out", "--dry-run")
     assert result.code == 2 and "limit of 5,000,000 cells" in result.err
-
-
-def pdf(pages, content, form=b""):
-    def stream(data, keys=b""):
-        packed = zlib.compress(data)
-        return b"<<%b/Length %d/Filter/FlateDecode>>stream\n%b\nendstream" % (
-            keys,
-            len(packed),
-            packed,
-        )
-
-    kids = b" ".join(b"%d 0 R" % (5 + n) for n in range(pages))
-    resources = (
-        b"/Resources<</Font<</F<</Subtype/Type1/BaseFont/Helvetica>>>>/XObject<</X 4 0 R>>>>"
-    )
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Count %d/Kids[%b]>>" % (pages, kids),
-        stream(content),
-        stream(form, b"/Subtype/Form" + resources),
-        *[b"<</Type/Page/Parent 2 0 R/Contents 3 0 R%b>>" % resources] * pages,
-    ]
-    body = b"".join(b"%d 0 obj\n%b\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF"
-
-
-def text_of(size):
-    line = b"(%b) Tj 0 -12 Td\n" % (b"word " * 200)
-    return b"BT /F 10 Tf " + line * (size // len(line) + 1) + b"ET"
 
 
 @pytest.mark.parametrize(
