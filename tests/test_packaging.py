@@ -10,7 +10,7 @@ from hatchling.builders.wheel import WheelBuilder
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_wheel_works_outside_the_checkout(project):
+def test_the_wheel_works_outside_the_checkout(project, committee):
     [wheel] = WheelBuilder(str(ROOT)).build(directory=str(project), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall("site")
@@ -20,7 +20,8 @@ def test_the_wheel_works_outside_the_checkout(project):
     assert {path.relative_to(ROOT).as_posix() for path in sources} <= packed
 
     Path("site/moollm_committee/shipped/committees/default.yml").write_text("members: [vic, joe]")
-    command = [sys.executable, "-m", "moollm_committee", "ask", "Go?", "--dry-run", "--json"]
+    command = [sys.executable, "-m", "moollm_committee", "ask", "Go?", "--json", *committee.model]
     environment = os.environ | {"PYTHONPATH": str(project / "site")}
-    manifest = json.loads(subprocess.check_output(command, env=environment))
-    assert list(manifest["seats"]) == ["vic", "joe", "clerk", "evaluator"]
+    result = json.loads(subprocess.check_output(command, env=environment))
+    assert result["status"] == "accepted"
+    assert result["models"].keys() == {"vic", "joe", "clerk", "evaluator"}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.release.record import DATABASES, FINISHED, KNOWING, PAUSED, WAITING
-from tests.support.command import speaker
+from tests.support.command import speaker, write
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +81,13 @@ def test_a_fork_with_a_new_rubric_pays_only_for_its_grading(question, runs, comm
     assert [speaker(seen) for seen in server.requests] == ["evaluator"]
     assert fork["status"] == "accepted"
     assert fork["decision"] == committee("show", runs[question], "--json").json["decision"]
+
+
+def test_a_card_that_is_read_again_keeps_its_private_knowledge(runs, committee, server):
+    write("personas/ann.yml", "name: Ann\nvoice: And next year?")
+    assert committee("fork", runs[KNOWING], "--card", "ann").code == 0
+    [ann] = [seen.prompt for seen in server.requests if speaker(seen) == "Ann"]
+    assert all(it in ann for it in ("And next year?", "The bank has called.", "The roof leaks."))
 
 
 def test_a_batch_pays_only_for_what_it_had_not_finished(committee, server):

@@ -217,6 +217,14 @@ def test_a_codex_seat_has_no_tool_servers_and_works_in_the_runs_folder(
     }
 
 
+def test_a_codex_token_is_not_put_on_a_command_line(committee, codex_calls):
+    settings = 'model_provider = "a"\nmodel_providers.a.experimental_bearer_token = "made-up"'
+    write(Path(os.environ["CODEX_HOME"], "config.toml"), settings)
+    result = committee("ask", "Should we?", "--protocol", "solo", "--model", "codex/chosen")
+    assert (result.code, codex_calls()) == (2, [])
+    assert "Use env_key" in result.err and "made-up" not in result.err
+
+
 MODELS = [
     CLAUDE,
     "claude-sonnet-4-5",
