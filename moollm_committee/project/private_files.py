@@ -15,13 +15,16 @@ from moollm_committee.text import identifier
 _KNOWS = re.compile(r"\bknows[\"']?\s*:", re.IGNORECASE)
 
 
-def private_cards(paths: Iterable[Path]) -> Iterator[tuple[Path, list[Path]]]:
-    """Each with its files and folders. A card need not be sound, or be one of this run's."""
+def private_cards(paths: Iterable[Path]) -> Iterator[tuple[Path, list[Path] | None]]:
+    """Each with its files and folders, or None if it is not valid YAML.
+
+    A card need not be sound otherwise, or be one of this run's.
+    """
     for path in paths:
         with suppress(FileError):
             is_yaml = path.suffix.lower() in SUFFIXES and path.is_file()
             if is_yaml and _KNOWS.search(text := read_text(path, MAX_BYTES)):
-                yield path, list(_named_in(path, text))
+                yield path, _named_in(path, text)
 
 
 def matches(pattern: Path, folder: Path) -> list[Path]:
@@ -29,12 +32,13 @@ def matches(pattern: Path, folder: Path) -> list[Path]:
     return [pattern] if pattern.exists() else list(folder.glob(str(pattern.relative_to(folder))))
 
 
-def _named_in(path: Path, text: str) -> Iterator[Path]:
-    with suppress(FileError):
+def _named_in(path: Path, text: str) -> list[Path] | None:
+    try:
         document = Document(str(path), text)
-        for written in _files(document.data, is_known=False):
-            if found := own_file(document, (), written, path):
-                yield from matches(*found)
+    except FileError:
+        return None
+    named = (own_file(document, (), it, path) for it in _files(document.data, is_known=False))
+    return [file for found in named if found for file in matches(*found)]
 
 
 def _files(value: Any, is_known: bool) -> Iterator[str]:

@@ -95,9 +95,14 @@ class Screen:
 
     def learn(self, paths: Iterable[Path]) -> None:
         """Withholds any of these that is a card with private knowledge, and the files it names."""
-        for card, files in private_cards(paths):
+        for card, files in private_cards(dict.fromkeys(paths)):
             self._withheld[card.resolve()] = PRIVATE_CARD
-            for file in () if self.policy.for_one_seat else files:
+            if files is None:
+                self._notes.append(
+                    f"{self.name(card)} is not valid YAML, so any private files that it names "
+                    "could not be left out."
+                )
+            for file in () if self.policy.for_one_seat else files or ():
                 self._withheld.setdefault(file.resolve(), PRIVATE_FILE)
 
     def withheld(self, path: Path) -> str:

@@ -141,6 +141,14 @@ def test_so_does_that_of_a_committee_that_is_not_sitting(card, pattern, board, c
     assert "The lease ends" in sent and "Cap is 7M" not in sent and "founder" not in sent
 
 
+def test_a_card_that_cannot_be_read_is_left_out_with_a_warning(project):
+    write("a.md", "Words.")
+    write("card.yml", "knows: [{file: notes.md}")
+    attached = attach(["."], project)
+    assert [file.name for file in attached.files] == ["a.md"]
+    assert attached.notes[-1].startswith("card.yml is not valid YAML, so any private files")
+
+
 def test_only_the_user_can_share_a_private_file_by_naming_it(board, committee, server):
     for way in ("batch row", "mcp", "--file"):
         assert not [s for s in server.requests if "founder" in s.prompt and speaker(s) != "Maya"]
