@@ -18,7 +18,8 @@ from moollm_committee.api.types import (
     Started,
     StrPath,
 )
-from moollm_committee.runs import Desk, Signal
+from moollm_committee.reports.saving import with_record
+from moollm_committee.runs import Desk, Run, Signal
 
 
 def deliberate(question: str, **options: Unpack[Options]) -> Result:
@@ -81,7 +82,7 @@ async def resume_async(
         with opened.held():
             if answer is not None or not opened.state.finished:
                 await opened.amend(answer=answer, **changes)
-            return result_of(await opened.advance(yes=options.get("yes", False)), opened.state)
+            return await _advance(opened, options.get("yes", False))
 
 
 def run_batch(file: StrPath, *, out: StrPath, **options: Unpack[BatchOptions]) -> dict[str, Any]:
@@ -133,4 +134,10 @@ async def _deliberate(question: str, options: Options, tell: Callable[[Event], N
         tell(Started(run=run.id))
         for note in run.state.notes:
             tell(Notice(text=note))
-        return result_of(await run.advance(yes=options.get("yes", False)), run.state)
+        return await _advance(run, options.get("yes", False))
+
+
+async def _advance(run: Run, yes: bool) -> Result:
+    if run.state.finished:
+        return result_of(run.outcome, run.state)
+    return result_of(with_record(run.state, await run.advance(yes=yes)), run.state)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
@@ -17,10 +16,9 @@ from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
 from moollm_committee.plain import outline
-from moollm_committee.project import outputs
 from moollm_committee.reports import terminal
-from moollm_committee.reports.formats import render
 from moollm_committee.reports.hanging import Hanging
+from moollm_committee.reports.saving import with_record
 from moollm_committee.runs import Desk, Outcome, Run
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import printable, title
@@ -67,8 +65,7 @@ class Chair:
         return run.outcome if run.state.finished else run.outcome | {"status": "interrupted"}
 
     def report(self, run: Run, outcome: Outcome) -> int:
-        if run.state.plan.out and run.state.finished and not outcome["files"]:
-            outcome = outcome | {"files": _write_record(run, Path(run.state.plan.out))}
+        outcome = with_record(run.state, outcome)
         if self.options["as_json"]:
             print_json(outcome)
         else:
@@ -96,16 +93,6 @@ def chairing(options: dict[str, Any]) -> Iterator[Chair]:
             yield Chair(desk, loop, options)
         finally:
             loop.run(desk.aclose())
-
-
-def _write_record(run: Run, out: Path) -> list[str]:
-    """What --out gets from a protocol that writes no files of its own."""
-    formats = {"decision.md": "markdown", "result.json": "json"}
-    folder = outputs.claim_given(out, list(formats), run.id)
-    outcome = run.outcome | {"files": [str(folder / name) for name in formats]}
-    return outputs.write(
-        folder, {name: render(run.state, outcome, it) for name, it in formats.items()}
-    )
 
 
 def _opening(run: Run) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """Results that once misled their reader."""
 
+import io
 import json
 import re
 from collections import Counter
@@ -172,3 +173,14 @@ def test_half_a_character_from_the_provider_gives_the_usual_message(fault, commi
     result = committee.ask("--protocol", "solo")
     assert result.code == 1 and "No ?." in result.json["error"]["message"]
     assert all("No ?." in record for record in shown(committee))
+
+
+def test_out_gets_the_record_from_the_console_and_from_python(committee, server, monkeypatch):
+    lines = io.BytesIO(b"PRESENT Should we?\nRUN\nRUN\n")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(lines))
+    committee("console", "--protocol", "solo", "--out", "typed", *committee.model)
+    result = moollm_committee.deliberate("Should we?", **on(server, protocol="solo", out="called"))
+    moollm_committee.resume(result.run)
+    for folder in ("typed", "called"):
+        assert {path.name for path in Path(folder).iterdir()} == {"decision.md", "result.json"}
+    assert list(map(Path, result.data["files"])) == sorted(Path("called").resolve().iterdir())

@@ -7,6 +7,7 @@ from functools import partial
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.plain import money
 from moollm_committee.reports import terminal
+from moollm_committee.reports.saving import with_record
 from moollm_committee.reports.terminal import literal
 from moollm_committee.reports.what_if import side_by_side
 from moollm_committee.runs import Outcome, Run
@@ -81,7 +82,7 @@ async def go_on(session: Session, run: Run) -> None:
     while True:
         outcome = await run.advance(stage=session.stage, yes=session.yes, stream=True)
         if session.due != "ANSWER":
-            report(session, outcome)
+            report(session, await asyncio.to_thread(with_record, run.state, outcome))
             return
         if not await session.view.consult(run):
             session.view.show(literal(session.advice, "yellow"))
