@@ -11,7 +11,8 @@ MASK = "[secret]"
 
 Span = tuple[int, int]
 
-_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD")
+_SECRET_WORDS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+_SECRET_VARIABLE = re.compile("|".join(_SECRET_WORDS))
 _KEY_IN_A_MESSAGE = re.compile(
     r"\b(sk-|gsk_|xai-|AIza)[\w*.-]{16,}|(?<=[?&]key=)[\w-]+|(?<=Bearer )\S{8,}"
 )
@@ -29,7 +30,9 @@ _PRIVATE_KEY = re.compile(
 _LINE = re.compile(r".{1,2000}\S{0,500}")  # Some patterns are quadratic in the length of a line.
 _WORTH_SCANNING = re.compile(r"[\w+/-]{20}|://|eyJ")
 _REST_OF_TOKEN = re.compile(r"[\w+/=-]*", re.ASCII)
-_NAME_IN_CODE = re.compile(r"[A-Za-z]*+\d{0,3}(?:[._/-]++[A-Za-z]*+\d{0,3})+")
+_NAME_IN_CODE = re.compile(
+    r"[A-Za-z]*+\d{0,3}(?:[._/-]++[A-Za-z]*+\d{0,3})+|[A-Za-z]{1,6}\d{1,3}(?<!\w{8})|.*[{(].*[)}]"
+)
 
 
 def without_keys(message: str, key: str | None = None) -> str:
@@ -47,7 +50,7 @@ def holds_private_key(text: str) -> bool:
 def without_secrets(text: str) -> str:
     """A document with each secret masked, and its lines where they were."""
     for name, value in _variables().items():
-        if len(value) >= 16 and _SECRET_VARIABLE.fullmatch(name.rpartition("_")[2]):
+        if len(value) >= 16 and name.endswith(_SECRET_WORDS):
             text = text.replace(value, MASK + "\n" * value.count("\n"))
     return _scanned(text)
 
@@ -86,10 +89,10 @@ def _tokens(text: str) -> Iterator[Span]:
 def _assignments(text: str) -> Iterator[Span]:
     """Such as `password: x7Kq...`, where the value is not a word, a number or a name in code."""
     for match in _assignment().finditer(text):
-        value = match["value"]
+        value = match[group := match.lastgroup or 0]
         is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
         if is_mixed and not _NAME_IN_CODE.fullmatch(value):
-            yield match.span("value")
+            yield match.span(group)
 
 
 @cache
@@ -107,8 +110,8 @@ def _assignment() -> re.Pattern[str]:
     from detect_secrets.plugins.keyword import DENYLIST
 
     words = "|".join(["api key", *(word for word in DENYLIST if ".*" not in word)])
-    return re.compile(
-        rf"(?:{words})(?:_?key)?[\"'`*]{{0,2}} ?(?:=>|:=|[:=])[ *]{{0,8}}[\"'`]?"
-        r"(?P<value>\w[\w+/=.!@#$%^&*~-]{7,500}+)(?![(\[])",
-        re.IGNORECASE,
-    )
+    name = rf"(?:(?:{words})(?:_?key)?|(?-i:_KEY))[\"'`*]{{0,2}}"
+    sign = r"(?:: ?\w{1,20})?[ \t]{0,40}(?:=>|:=|[:=])|>"  # After any type, or as an XML tag.
+    quoted = r"[\"'`](?P<quoted>[^\s\"'`]{6,500}+)[\"'`]"
+    bare = r"[\"'`]?(?P<bare>\w[\w+/=.!?@#$%^&*~-]{5,500}+)(?![(\[])"
+    return re.compile(rf"{name}(?:{sign})[ \t*]{{0,40}}(?:{quoted}|{bare})", re.IGNORECASE)

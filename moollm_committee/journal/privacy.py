@@ -16,6 +16,7 @@ NOTICE = (
     f"Private words were repeated in this run, and are shown as {WITHHELD}. "
     "A paraphrase cannot be caught, so read this before you send it."
 )
+INCLUDED = "This record includes private knowledge and private messages."
 
 _TAGS = (*SEAT_FIELDS, "_type", "stance", "outcome", "step")  # Code reads these.
 

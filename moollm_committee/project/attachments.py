@@ -12,7 +12,13 @@ from moollm_committee import limits
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.project.extraction import blank_pages
 from moollm_committee.project.folders import Folder, Found
-from moollm_committee.project.screen import PRIVATE_CARD, PRIVATE_FILE, Policy, Screen
+from moollm_committee.project.screen import (
+    PRIVATE_CARD,
+    PRIVATE_FILE,
+    PRIVATE_RECORD,
+    Policy,
+    Screen,
+)
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import plural
 
@@ -142,7 +148,7 @@ class _Collector:
             if not (screen.policy.by_user and path in self.named):
                 self.skipped[path] = why
                 del self.files[path]
-            elif why in (PRIVATE_CARD, PRIVATE_FILE):
+            elif why in (PRIVATE_CARD, PRIVATE_FILE, PRIVATE_RECORD):
                 notes.append(f"{file.name} {why} You named it, so every seat gets it.")
         return notes
 

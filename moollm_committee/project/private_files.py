@@ -8,10 +8,10 @@ from typing import Any
 
 from moollm_committee.errors import FileError
 from moollm_committee.specs.documents import MAX_BYTES, Document, read_text
-from moollm_committee.specs.library import SUFFIXES
 from moollm_committee.specs.trust import own_file
 from moollm_committee.text import identifier
 
+_CARD_NAME = re.compile(r"\.(ya?ml|json)\b", re.IGNORECASE)
 _KNOWS = re.compile(r"\bknows[\"']?\s*:", re.IGNORECASE)
 
 
@@ -22,7 +22,8 @@ def private_cards(paths: Iterable[Path]) -> Iterator[tuple[Path, list[Path] | No
     """
     for path in paths:
         with suppress(FileError):
-            is_yaml = path.suffix.lower() in SUFFIXES and path.is_file()
+            # A backup, such as board.yml.bak or board.yml~, counts too.
+            is_yaml = _CARD_NAME.search(path.name) and path.is_file()
             if is_yaml and _KNOWS.search(text := read_text(path, MAX_BYTES)):
                 yield path, _named_in(path, text)
 

@@ -1,6 +1,7 @@
 """Decides which files may reach a model. Every way of naming a file goes through it."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from moollm_committee import limits
 from moollm_committee.errors import InputError
+from moollm_committee.journal.privacy import INCLUDED
 from moollm_committee.project.extraction import extract
 from moollm_committee.project.ignoring import Ignored, ignore_rules
 from moollm_committee.project.private_files import private_cards
@@ -19,7 +21,9 @@ from moollm_committee.text import plural
 
 PRIVATE_CARD = "holds a member's private knowledge."
 PRIVATE_FILE = "is a member's private file."
+PRIVATE_RECORD = "is a record with private knowledge in it."
 
+_PRIVATE_RECORD = re.compile(r"\s+".join(map(re.escape, INCLUDED.split())) + r"[<\s]")
 _RECORDS = {".git", ".committee"}
 _IN_OUR_HOME = ("config.yml", "config.yaml", "console.json", "executions", "journal.db", "locks")
 
@@ -85,6 +89,8 @@ class Screen:
         real = path.parent.resolve() / path.name
         if path.name in _RECORDS or real in self._own:
             return "holds a tool's own records."
+        if path.is_dir() and os.path.lexists(path / "batch.db"):
+            return "holds a batch's results."
         if self.is_excluded(path, root):
             return "matches --exclude."
         if is_secret(path, self.project):
@@ -119,6 +125,8 @@ class Screen:
             raise InputError(cause, "Attach the part that matters.")
         if holds_private_key(file.text):
             raise InputError("holds a private key.", "Attach a copy without the key.")
+        if _PRIVATE_RECORD.search(file.text):
+            self._withheld[path.resolve()] = PRIVATE_RECORD
         bounds = pairwise([*(file.pages or [0]), len(file.text)])
         pages = [without_secrets(file.text[start:end]) for start, end in bounds]
         text = "".join(pages)

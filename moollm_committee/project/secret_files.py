@@ -10,6 +10,7 @@ _DATA = ("csv", "ini", "json", "toml", "txt", "xml", "yaml", "yml")
 _STEMS = (
     *("*credentials", "*secrets", "secret", "password", "passwords", "token", "*[-_]token"),
     *("*apikey", "*apikeys", "*api[-_]key", "*api[-_]keys", "*secret[-_]key"),
+    *(f"{provider}[-_]key" for provider in ("anthropic", "claude", "gemini", "openai")),
 )
 _NAMES = (
     *(".env*", "*.env", ".dev.vars", "*.tfstate", "*.tfstate.backup", "*.tfvars", "*.tfvars.json"),

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from moollm_committee.journal.outcome import Outcome
-from moollm_committee.journal.privacy import NOTICE, WITHHELD, Censor, told_in_private
+from moollm_committee.journal.privacy import INCLUDED, NOTICE, WITHHELD, Censor, told_in_private
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain import is_blank, type_of
 from moollm_committee.record import Entry
@@ -24,7 +24,6 @@ _LEFT_OUT = (
     "Private knowledge and private messages are left out, but members may have repeated them "
     "in other words."
 )
-_INCLUDED = "This record includes private knowledge and private messages."
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def disclose(state: RunState, outcome: Outcome, private: bool = False) -> Disclo
     has_secrets = has_messages or bool(told_in_private(state))
     if private or not has_secrets:
         entries = {entry.id: entry for entry in record}
-        return Disclosure(state, outcome, entries, _knowledge(state), _INCLUDED * has_secrets)
+        return Disclosure(state, outcome, entries, _knowledge(state), INCLUDED * has_secrets)
     messages, censor = _Messages(state), Censor(state, _said_in_private(state))
     if messages.is_secret_ballot(outcome["decision"]):
         outcome = outcome | {"deliberation": outcome["deliberation"] | {"positions": {}}}

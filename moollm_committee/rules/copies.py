@@ -1,4 +1,4 @@
-"""Finds where a text repeats given passages, whatever its letter case, spacing and punctuation."""
+"""Finds where a text repeats given passages, whatever its case, accents or punctuation."""
 
 import re
 import unicodedata
@@ -14,6 +14,8 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # In these scripts a lett
 # An error message may quote a reply with its line breaks spelt out.
 _WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+)")
 _CLAUSE_GAP = re.compile(r"(?<=[.!?:;])\s+|[。！？；]")
+_LIST_MARK = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)\]]|\d+(?:\.\d+)+|[a-z]\)|[ivx]+\))\s", re.I)
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _HEAD = 12
 
 
@@ -32,7 +34,7 @@ def wholes(text: str) -> set[str]:
 
 def parts(text: str) -> set[str]:
     """The spellings of each line and sentence of `text`, and of each run of words."""
-    lines = text.splitlines()
+    lines = [it for line in text.splitlines() for it in {line, _LIST_MARK.sub("", line)}]
     pieces = {*lines, *(clause for line in lines for clause in _CLAUSE_GAP.split(line))}
     words = _words(text)
     runs = ("".join(words[n : n + RUN]) for n in range(len(words) - RUN + 1))
@@ -68,4 +70,6 @@ def _words(text: str) -> list[str]:
 
 
 def _folded(word: str) -> str:
-    return word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold()
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKD", word).casefold().translate(_ACCENTS)

@@ -16,6 +16,7 @@ from moollm_committee.project.attachments import attach
 from moollm_committee.redaction import without_secrets
 from moollm_committee.runs import Setup
 from tests.support.command import speaker, write
+from tests.support.debates import saying
 
 LEFT_OUT = [
     *(".mcp.json", "secrets/db.md", "api_key.txt", "prod.auto.tfvars", ".vault-token"),
@@ -141,6 +142,22 @@ def test_so_does_that_of_a_committee_that_is_not_sitting(card, pattern, board, c
     assert "The lease ends" in sent and "Cap is 7M" not in sent and "founder" not in sent
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_so_do_its_copies_and_earlier_results(format, board, committee, server):
+    committee.ask("--committee", board)
+    write("full", committee("show", "last", "--format", format, "--private").out)
+    write("board.yml.bak", BOARD)
+    write("board.json", json.dumps({"members": [{"name": "Ann", "knows": ["Cap is 7M."]}]}))
+    server.respond = saying("Cap is 7M.")
+    batch = ["batch", write("q.txt", "Should we?"), "--out", "results", "--committee", board]
+    assert committee(*batch, *committee.model).code == 0
+    server.requests.clear()
+    notes = through("--file", committee, server, ".")
+    assert server.requests and not any("Cap is 7M" in seen.prompt for seen in server.requests)
+    assert "Left out full, which is a record with private knowledge in it." in notes
+    assert "Left out results, which holds a batch's results." in notes
+
+
 def test_a_card_that_cannot_be_read_is_left_out_with_a_warning(project):
     write("a.md", "Words.")
     write("card.yml", "knows: [{file: notes.md}")
@@ -184,6 +201,12 @@ JWT = ".".join(base64.urlsafe_b64encode(it).decode() for it in (b'{"alg":1}', b'
         ("Authorization: Bearer {}", JWT),
         ('"api_key": "{}",', token(32)),
         ("DB_PASSWORD={}", "s3cr3t!pass"),
+        ('password   = "{}"', "z7Kq92Lm"),
+        ('password: "{}"', "#f7K?q92(Lm"),
+        ('const password: string = "{}"', "k7Kq92Lm"),
+        ("<password>{}</password>", "i7Kq92Lm"),
+        ("password: {}", "h7Kq92L"),
+        ("AZURE_OPENAI_KEY={}", token(32, "0123456789abcdef")),
         ("**Password:** {}", "Winter2026x"),
         ("x" * 1990 + " {}", "ghp_" + token(36)),
     ],
@@ -193,8 +216,9 @@ def test_a_secret_is_masked_whole(text, secret):
     assert without_secrets(f"a\n{text.format(secret)}\nb") == f"a\n{text.format('[secret]')}\nb"
 
 
-def test_a_key_of_any_shape_is_masked_if_it_is_in_the_environment(monkeypatch):
-    monkeypatch.setenv("WORK_KEY", "plain-words-for-a-key")
+@pytest.mark.parametrize("variable", ["WORK_KEY", "PGPASSWORD"])
+def test_a_key_of_any_shape_is_masked_if_it_is_in_the_environment(variable, monkeypatch):
+    monkeypatch.setenv(variable, "plain-words-for-a-key")
     assert without_secrets("It is plain-words-for-a-key.") == "It is [secret]."
 
 
@@ -204,6 +228,7 @@ def test_a_key_of_any_shape_is_masked_if_it_is_in_the_environment(monkeypatch):
         "token = base64_text\npassword = read_password2()\nmax_tokens: 10000000",
         "api_key = os.environ['KEY']\nsecret: ${{ secrets.DEPLOY_KEY }}\ntoken = self.utf8.value",
         "commit 9817f58a1b2c3d4e5f60718293a4b5c6d7e8f901, at https://example.org:8080/a@b",
+        'token: uint64\npassword = f"{user1}:{word2}"\ncache_key = "user1profile"',
         "Use sk-learn-style-estimators-everywhere. The secret: patience.",
     ],
 )

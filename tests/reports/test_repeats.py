@@ -19,6 +19,10 @@ Recommendation
 Position
 1. Zebra wants out by June.
 The auditors found that the quokka account was padded by a third in each of the last two years.
+2) Sack the tapir
+(b) Sell the okapi
+4.1 Keep the lemur
+We don't trust the café gecko.
 Ibis,120000
 来月に社長が辞任します
 """
@@ -28,6 +32,10 @@ REPEATS = {
     "case and punctuation": ("CAP-IS: ７m!", "７m"),
     "the chair's": ("I hear the walrus deal is off", "walrus"),
     "a line": ("Well: zebra wants out by june", "zebra"),
+    "a listed line": ("We must sack the tapir.", "tapir"),
+    "a lettered line": ("I would sell the okapi now", "okapi"),
+    "a clause": ("I would keep the lemur now", "lemur"),
+    "no accents": ("As we dont trust the cafe gecko, no", "gecko"),
     "part of a line": ("It seems the quokka account was padded by a third, once.", "quokka"),
     "a row": ("It lists Ibis, 120,000 dollars", "ibis"),
     "no spaces": ("噂では来月に社長が辞任しますね", "辞任"),
