@@ -20,7 +20,7 @@ from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.definitions import MODES
 from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import SUFFIXES, Library, kind_of
-from moollm_committee.specs.plan import Plan
+from moollm_committee.specs.plan import Pairing, Plan
 from moollm_committee.specs.protocol import MEMBERS
 from moollm_committee.text import fold, identifier
 
@@ -69,7 +69,9 @@ def read_arms(desk: Desk, setup: Setup, compare: Sequence[str]) -> list[Arm]:
     named: dict[str, str] = {}
     for name in filter(None, (name.strip() for item in compare for name in item.split(","))):
         try:
-            arm = _variant(desk, name, replace(setup, paired=paired_model(arms.values())), first)
+            arm = _variant(
+                desk, name, replace(setup, paired=endpoint_pairing(arms.values())), first
+            )
         except InputError as error:
             raise InputError(f"--compare {name}: {error.message}", error.remedy) from error
         if arm.endpoints != arms.get(arm.fingerprint, arm).endpoints:
@@ -100,9 +102,9 @@ def make_arm(desk: Desk, name: str | None, setup: Setup, matches: Arm | None = N
     return Arm(name, setup, plan, frozenset(models.values()), digest(identity), matches)
 
 
-def paired_model(arms: Iterable[Arm]) -> tuple[str, ...] | None:
+def endpoint_pairing(arms: Iterable[Arm]) -> Pairing | None:
     """The model that --api-base was given for. Another arm's model does not take its place."""
-    return next(filter(None, (arm.sample.paired for arm in arms)), None)
+    return next((arm.sample.paired for arm in arms if arm.sample.pairing.models), None)
 
 
 def digest(value: object) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from moollm_committee.batch.arms import Arm, make_arm, paired_model
+from moollm_committee.batch.arms import Arm, endpoint_pairing, make_arm
 from moollm_committee.batch.jobs import Agenda, Job, make_job
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.journal.state import FINISHED
@@ -45,7 +45,7 @@ def appoint(agenda: Agenda) -> Arm | None:
     seats = agenda.arms[0].sample.seats.values()
     model = chosen or setup.model or next(iter(seats)).model
     # Becoming the judge must not earn a key for a model that only a file has named.
-    paired = paired_model(agenda.arms) or (None if chosen else ())
+    paired = endpoint_pairing(agenda.arms)
     judge = Setup(
         protocol=str(_PROTOCOL), model=model, api_base=setup.api_base, paired=paired, size=1
     )

@@ -175,5 +175,5 @@ def reseated(plan: Plan, event: events.Reseated) -> Plan:
         plan,
         seats=plan.seats | changed,
         api_base=event.api_base or plan.api_base,
-        paired=event.paired if event.api_base else plan.paired_models,
+        paired=event.paired if event.api_base else plan.pairing,
     )

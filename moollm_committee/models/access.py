@@ -12,7 +12,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.models.catalog import Model, resolve
 from moollm_committee.models.commands import check_command
 from moollm_committee.specs.config import Command, Config
-from moollm_committee.specs.plan import Plan, Seat
+from moollm_committee.specs.plan import Pairing, Plan, Seat
 from moollm_committee.specs.protocol import Exec
 
 Account = tuple[str, str | None]
@@ -26,7 +26,7 @@ class Access:
 
     def model(self, name: str) -> Model:
         plan = self._plan
-        model = routed(name, self._config, plan.api_base, plan.paired_models)
+        model = routed(name, self._config, plan.api_base, plan.pairing)
         return replace(model, folder=plan.project) if model.kind == "agent" else model
 
     def command(self, name: str) -> tuple[Command, list[str]]:
@@ -50,7 +50,7 @@ class Access:
         models = dict.fromkeys(self.model(seat.model) for seat in self._plan.seats.values())
         notes = []
         if others := [model.id for model in models if _account(model)]:
-            paired, *_ = _accounts(self._plan.paired_models, self._config).values()
+            paired, *_ = _accounts(self._plan.pairing.models, self._config).values()
             notes.append(
                 f"--api-base serves only the provider of {paired}. "
                 f"These go to their own: {', '.join(others)}."
@@ -58,30 +58,34 @@ class Access:
         if keyless := [model.alias or model.id for model in models if model.keyless]:
             notes.append(
                 f"--api-base gets no key, since you named no model with it. "
-                f"To send one, add --model {keyless[0]}."
+                f"To send one, add --model {keyless[0]} beside --api-base."
             )
         return notes
 
 
-def routed(name: str, config: Config, api_base: str | None, paired: Iterable[str]) -> Model:
+def routed(name: str, config: Config, api_base: str | None, pairing: Pairing) -> Model:
     """A model with its endpoint and key. An alias's own endpoint always stands."""
     model = resolve(name, config, None)
     if not (api_base and (account := _account(model))):
         return model
-    served = resolve(name, config, api_base)
-    if (wanted := next(iter(_accounts(paired, config)), None)) is None:
-        return replace(served, keyless=True)
-    return served if account == wanted else model
+    wanted = next(iter(_accounts(pairing.models, config)), None)
+    if wanted not in (None, account):
+        return model
+    return replace(resolve(name, config, api_base), keyless=pairing.keyless or wanted is None)
 
 
-def pair(model: str | None, seats: Mapping[str, Seat], config: Config) -> tuple[str, ...]:
-    """The model whose provider a new --api-base serves, and whose key it gets.
+def pair(
+    model: str | None, seats: Mapping[str, Seat], config: Config, earlier: Plan | None
+) -> Pairing:
+    """The model whose provider a new --api-base serves.
 
-    That is `model`, from --model. Failing that the run must have one provider, which is paired
-    only if the user named it.
+    That is `model`, from --model, or else the one that the user named for an `earlier` endpoint.
+    Failing those the run must have one provider, whose key is sent only if the user named it.
     """
     if model and _accounts([model], config):
-        return (model,)
+        return Pairing((model,))
+    if earlier and not model and earlier.pairing.models and not earlier.pairing.keyless:
+        return earlier.pairing
     in_use = _accounts((seat.model for seat in seats.values()), config)
     if len(in_use) > 1:
         raise InputError(
@@ -89,7 +93,7 @@ def pair(model: str | None, seats: Mapping[str, Seat], config: Config) -> tuple[
             "Name that one with --model, or give it an alias with its own --api-base.",
         )
     named = (seat.model for seat in seats.values() if not seat.model_from_file)
-    return tuple(_accounts(named, config).values())
+    return Pairing(tuple(in_use.values()), keyless=not _accounts(named, config))
 
 
 def _accounts(names: Iterable[str], config: Config) -> dict[Account, str]:

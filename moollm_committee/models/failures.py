@@ -24,6 +24,9 @@ _TOO_LONG = re.compile(
     r"context[_ ](length|window|size|limit)|(prompt|input) is too long|input token count"
     r"|request too large"
 )
+_LIMIT_TOO_HIGH = re.compile(
+    r"max_\w*tokens\W+must be (less|at most)"
+)  # Groq names the window too.
 
 
 def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
@@ -62,7 +65,7 @@ def classify(
         return ProviderError(message, "Check the key, and that it may use this model.", "refused")
     if status == 404 or _NO_MODEL.search(clues):
         return ProviderError(message, "Check the model's name and the API base.", "refused")
-    if status == 413 or _TOO_LONG.search(clues):
+    if status == 413 or (_TOO_LONG.search(clues) and not _LIMIT_TOO_HIGH.search(clues)):
         return ProviderError(message, TOO_LONG_REMEDY, "too_long")
     if status is None or status in (408, 409, 429) or status >= 500:
         label = str(status or "no reply")

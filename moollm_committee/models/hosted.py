@@ -123,6 +123,7 @@ class Hosted(Backend):
         self._takes_temperature = self._takes(temperature=0.5)
         self._ollama_window = model.window or 8192
         self._key: str | None = None
+        self._api_base = model.api_base
 
     def check(self) -> None:
         variable = self.model.api_key_env
@@ -221,7 +222,7 @@ class Hosted(Backend):
             arguments["num_ctx"] = self._ollama_window
         return arguments | {
             "model": self.model.id,
-            "api_base": self.model.api_base,
+            "api_base": self._api_base,
             "api_key": self._key,
             "timeout": REPLY_TIMEOUT,
             "max_retries": 0,
@@ -295,10 +296,11 @@ class Hosted(Backend):
         except litellm.BadRequestError as error:
             reason = failures.explain(self.model.id, error, None).message
             raise InputError(reason, "Check that provider's settings.") from None
-        if not (endpoint or os.environ.keys() & {"OPENAI_BASE_URL", "OPENAI_API_BASE"}):
-            raise InputError(
-                f"{self.model.id} has no endpoint.", "Give one with --api-base, or in an alias."
-            )
+        if not endpoint:  # Some of litellm's providers read these, and others go to OpenAI.
+            self._api_base = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+            if not self._api_base:
+                remedy = "Give one with --api-base, or in an alias."
+                raise InputError(f"{self.model.id} has no endpoint.", remedy)
         return str(key or _NO_KEY)
 
     def _missing_variables(self) -> list[str]:

@@ -24,7 +24,7 @@ from moollm_committee.specs.library import (
     Library,
 )
 from moollm_committee.specs.persona import Persona, overridden, reread
-from moollm_committee.specs.plan import PER_PERSONA, Plan, Seat
+from moollm_committee.specs.plan import PER_PERSONA, Pairing, Plan, Seat
 from moollm_committee.specs.protocol import Protocol
 from moollm_committee.specs.rubric import Rubric
 from moollm_committee.text import fold, identifier, well_formed
@@ -129,13 +129,10 @@ def _with_provenance(
 
 def _endpoint(
     setup: Setup, seats: dict[str, Seat], config: Config, parent: Plan | None
-) -> tuple[str | None, tuple[str, ...] | None]:
+) -> tuple[str | None, Pairing | None]:
     if not setup.api_base:
-        return (parent.api_base, parent.paired_models) if parent else (None, None)
-    if setup.paired is not None:
-        return setup.api_base, setup.paired
-    earlier = parent.paired_models if parent and not setup.model else ()
-    return setup.api_base, earlier or access.pair(setup.model, seats, config)
+        return (parent.api_base, parent.pairing) if parent and parent.api_base else (None, None)
+    return setup.api_base, setup.paired or access.pair(setup.model, seats, config, parent)
 
 
 def _committee_of(parent: Plan) -> Committee:

@@ -217,8 +217,7 @@ class Run:
         event = events.Reseated(models, tuple(chosen))
         if not api_base:
             return event if models else None
-        paired = () if model else plan.paired_models
-        paired = paired or access.pair(model, reseated(plan, event).seats, self._config)
+        paired = access.pair(model, reseated(plan, event).seats, self._config, plan)
         return events.Reseated(models, tuple(chosen), api_base, paired)
 
     async def _check(self) -> None:

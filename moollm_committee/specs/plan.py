@@ -27,6 +27,13 @@ class Seat(Struct, frozen=True, omit_defaults=True):
         return self.card.id
 
 
+class Pairing(Struct, frozen=True):
+    """What an endpoint was given for: the provider of the first of `models` that is hosted."""
+
+    models: tuple[str, ...]
+    keyless: bool = False  # Only a shared file named that provider, so its key is not sent.
+
+
 class Plan(Struct, frozen=True, omit_defaults=True):
     question: str
     committee: str
@@ -47,16 +54,16 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     out: str | None = None
     remember: bool = True
     notes: tuple[str, ...] = ()
-    paired: tuple[str, ...] | None = None  # The model that the user gave `api_base` for, if any.
+    paired: Pairing | None = None  # It comes with `api_base`.
 
     @property
-    def paired_models(self) -> tuple[str, ...]:
-        """The first of these that is hosted is the one that `api_base` is for."""
-        if self.paired is not None or not self.api_base:
-            return self.paired or ()
+    def pairing(self) -> Pairing:
+        if self.paired or not self.api_base:
+            return self.paired or Pairing(())
         # The first release stored no pairing, so go by the general model and then by --seat.
         seats = sorted(self.seats.values(), key=lambda seat: seat.pinned)
-        return tuple(seat.model for seat in seats if seat.model != seat.card.model)
+        named = tuple(seat.model for seat in seats if seat.model != seat.card.model)
+        return Pairing(named or tuple(seat.model for seat in seats), keyless=not named)
 
     def command(self, step: Exec) -> str | None:
         """The command that a step runs: its own, or the user's choice for that input, if any."""

@@ -145,6 +145,18 @@ def test_an_endpoint_does_not_pass_to_a_later_model(later, committee, sent):
     assert set(sent) == {("api.anthropic.com", "ANTHROPIC")}
 
 
+@pytest.mark.parametrize("later", [["resume", "last", "--max-calls=9"], ["fork", "last"]])
+@pytest.mark.parametrize(
+    ("model", "reached"),
+    [(CLAUDE, ("api.anthropic.com", "ANTHROPIC")), ("openai/other", ("endpoint",))],
+)
+def test_nor_when_only_a_file_had_named_the_first(later, model, reached, committee, server, sent):
+    own = write("own.yml", "members: [joe, maya]\nmodel: openai/mock\nprotocol: vote")
+    committee("ask", "Should we?", "--committee", own, "--api-base", server.url, "--max-calls", 0)
+    committee(*later, "--model", model)
+    assert set(sent) == {reached}
+
+
 def test_nor_in_the_console(committee, server, sent, monkeypatch):
     lines = f"MODEL openai/mock {server.url}\nMODEL {CLAUDE}\nPRESENT Should we?\nRUN\n"
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
@@ -157,6 +169,16 @@ def test_nor_to_another_arm_or_the_judge(more, committee, sent):
     batch = ["batch", write("q.txt", "Should we?"), "--out", "out", "--protocol", "vote"]
     committee(*batch, *committee.model, "--compare", *more)
     assert set(sent) == {("endpoint", "OPENAI"), ("api.anthropic.com", "ANTHROPIC")}
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_BASE_URL", "OPENAI_API_BASE"])
+@pytest.mark.parametrize("provider", ["hosted_vllm", "lm_studio"])
+def test_a_provider_with_no_address_never_goes_to_openai(
+    provider, variable, committee, server, sent, monkeypatch
+):
+    monkeypatch.setenv(variable, server.url)
+    committee("ask", "Should we?", "--protocol", "solo", "--model", f"{provider}/mock")
+    assert set(sent) == {("endpoint",)}
 
 
 def test_no_provider_gets_the_key_or_the_address_of_another(committee, sent):

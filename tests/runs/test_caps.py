@@ -89,6 +89,7 @@ def test_a_refused_request_costs_nothing(committee, server):
         ("max_tokens is too large: 1024. This model supports at most 600 completion tokens.", 600),
         ("Invalid max_tokens value, the valid range of max_tokens is [1, 600]", 600),
         ("max_tokens: 1,024 > 600, which is the maximum for model-2-20250101", 600),
+        ("`max_tokens` must be less than or equal to `600`, below the `context_window`", 600),
         ("max_tokens is too high", 512),
     ],
 )

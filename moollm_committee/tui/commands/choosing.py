@@ -59,7 +59,8 @@ async def model(session: Session, text: str) -> None:
         if "api_base" in changes:
             changes["paired"] = None
         elif session.setup.model:  # The endpoint stays with the provider that it was given for.
-            changes["paired"] = session.sketch(session.setup).paired or None
+            pairing = session.sketch(session.setup).pairing
+            changes["paired"] = pairing if pairing.models else None
         seats = {id: name for id, name in changes["seats"].items() if name}
         session.view.status("Checking the models")
         if run := session.live:
