@@ -20,7 +20,7 @@ from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.definitions import MODES
 from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import SUFFIXES, Library, kind_of
-from moollm_committee.specs.plan import Pairing, Plan
+from moollm_committee.specs.plan import EndpointPairing, Plan
 from moollm_committee.specs.protocol import MEMBERS
 from moollm_committee.text import fold, identifier
 
@@ -102,7 +102,7 @@ def make_arm(desk: Desk, name: str | None, setup: Setup, matches: Arm | None = N
     return Arm(name, setup, plan, frozenset(models.values()), digest(identity), matches)
 
 
-def endpoint_pairing(arms: Iterable[Arm]) -> Pairing | None:
+def endpoint_pairing(arms: Iterable[Arm]) -> EndpointPairing | None:
     """The model that --api-base was given for. Another arm's model does not take its place."""
     return next((arm.sample.paired for arm in arms if arm.sample.pairing.models), None)
 

@@ -21,7 +21,7 @@ from moollm_committee.models.gateway import Gateway
 from moollm_committee.runs.planning import default_model
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.library import KINDS, SHIPPED, Library
-from moollm_committee.specs.plan import Pairing
+from moollm_committee.specs.plan import EndpointPairing
 from moollm_committee.specs.settings import config_path, load_config
 from moollm_committee.text import plural, printable
 
@@ -88,7 +88,7 @@ def _project() -> str:
 
 
 def _model(name: str, config: Config, api_base: str | None, chosen: tuple[str, ...]) -> str:
-    gateway, model = Gateway(config), routed(name, config, api_base, Pairing(chosen))
+    gateway, model = Gateway(config), routed(name, config, api_base, EndpointPairing(chosen))
     gateway.check(model)
     window, price = gateway.window(model), gateway.price(model)
     facts = [f"a window of {window:,} tokens" if window else "window unknown"]

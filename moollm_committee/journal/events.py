@@ -7,7 +7,7 @@ from msgspec import Struct
 from moollm_committee.calls import Reply
 from moollm_committee.errors import InputError
 from moollm_committee.record import Entry
-from moollm_committee.specs.plan import Pairing, Plan, Seat
+from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, tag_field="event", tag=str.lower):
@@ -107,7 +107,7 @@ class Reseated(_Event, frozen=True):
     models: dict[str, str]
     pinned: tuple[str, ...] = ()
     api_base: str | None = None
-    paired: Pairing | None = None  # As in the plan. It comes with `api_base`.
+    paired: EndpointPairing | None = None  # As in the plan. It comes with `api_base`.
 
 
 class Capped(_Event, frozen=True):

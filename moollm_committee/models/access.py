@@ -12,7 +12,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.models.catalog import Model, resolve
 from moollm_committee.models.commands import check_command
 from moollm_committee.specs.config import Command, Config
-from moollm_committee.specs.plan import Pairing, Plan, Seat
+from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 from moollm_committee.specs.protocol import Exec
 
 Account = tuple[str, str | None]
@@ -63,7 +63,7 @@ class Access:
         return notes
 
 
-def routed(name: str, config: Config, api_base: str | None, pairing: Pairing) -> Model:
+def routed(name: str, config: Config, api_base: str | None, pairing: EndpointPairing) -> Model:
     """A model with its endpoint and key. An alias's own endpoint always stands."""
     model = resolve(name, config, None)
     if not (api_base and (account := _account(model))):
@@ -76,14 +76,14 @@ def routed(name: str, config: Config, api_base: str | None, pairing: Pairing) ->
 
 def pair(
     model: str | None, seats: Mapping[str, Seat], config: Config, earlier: Plan | None
-) -> Pairing:
+) -> EndpointPairing:
     """The model whose provider a new --api-base serves.
 
     That is `model`, from --model, or else the one that the user named for an `earlier` endpoint.
     Failing those the run must have one provider, whose key is sent only if the user named it.
     """
     if model and _accounts([model], config):
-        return Pairing((model,))
+        return EndpointPairing((model,))
     if earlier and not model and earlier.pairing.models and not earlier.pairing.keyless:
         return earlier.pairing
     in_use = _accounts((seat.model for seat in seats.values()), config)
@@ -93,7 +93,7 @@ def pair(
             "Name that one with --model, or give it an alias with its own --api-base.",
         )
     named = (seat.model for seat in seats.values() if not seat.model_from_file)
-    return Pairing(tuple(in_use.values()), keyless=not _accounts(named, config))
+    return EndpointPairing(tuple(in_use.values()), keyless=not _accounts(named, config))
 
 
 def _accounts(names: Iterable[str], config: Config) -> dict[Account, str]:

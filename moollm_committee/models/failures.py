@@ -24,9 +24,8 @@ _TOO_LONG = re.compile(
     r"context[_ ](length|window|size|limit)|(prompt|input) is too long|input token count"
     r"|request too large"
 )
-_LIMIT_TOO_HIGH = re.compile(
-    r"max_\w*tokens\W+must be (less|at most)"
-)  # Groq names the window too.
+# Such a complaint may name the window too.
+_LIMIT_TOO_HIGH = re.compile(r"max_\w*tokens\W+must be (less|at most)")
 
 
 def explain(model: str, error: BaseException, key: str | None) -> ProviderError:

@@ -24,7 +24,7 @@ from moollm_committee.specs.library import (
     Library,
 )
 from moollm_committee.specs.persona import Persona, overridden, reread
-from moollm_committee.specs.plan import PER_PERSONA, Pairing, Plan, Seat
+from moollm_committee.specs.plan import PER_PERSONA, EndpointPairing, Plan, Seat
 from moollm_committee.specs.protocol import Protocol
 from moollm_committee.specs.rubric import Rubric
 from moollm_committee.text import fold, identifier, well_formed
@@ -129,7 +129,7 @@ def _with_provenance(
 
 def _endpoint(
     setup: Setup, seats: dict[str, Seat], config: Config, parent: Plan | None
-) -> tuple[str | None, Pairing | None]:
+) -> tuple[str | None, EndpointPairing | None]:
     if not setup.api_base:
         return (parent.api_base, parent.pairing) if parent and parent.api_base else (None, None)
     return setup.api_base, setup.paired or access.pair(setup.model, seats, config, parent)

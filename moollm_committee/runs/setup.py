@@ -7,7 +7,7 @@ from typing import Any
 
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.committee import Committee
-from moollm_committee.specs.plan import Pairing
+from moollm_committee.specs.plan import EndpointPairing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,7 @@ class Setup:
     model: str | None = None
     seats: Mapping[str, str] = field(default_factory=dict)  # Models, by seat or role.
     api_base: str | None = None
-    paired: Pairing | None = None  # As in a plan, where an earlier choice settled it.
+    paired: EndpointPairing | None = None  # As in a plan, where an earlier choice settled it.
     files: Sequence[str] = ()
     exclude: Sequence[str] = ()
     attachments: Sequence[Attachment] = ()  # Files that are already in hand.

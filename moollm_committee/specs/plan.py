@@ -27,7 +27,7 @@ class Seat(Struct, frozen=True, omit_defaults=True):
         return self.card.id
 
 
-class Pairing(Struct, frozen=True):
+class EndpointPairing(Struct, frozen=True):
     """What an endpoint was given for: the provider of the first of `models` that is hosted."""
 
     models: tuple[str, ...]
@@ -54,16 +54,16 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     out: str | None = None
     remember: bool = True
     notes: tuple[str, ...] = ()
-    paired: Pairing | None = None  # It comes with `api_base`.
+    paired: EndpointPairing | None = None  # It comes with `api_base`.
 
     @property
-    def pairing(self) -> Pairing:
+    def pairing(self) -> EndpointPairing:
         if self.paired or not self.api_base:
-            return self.paired or Pairing(())
+            return self.paired or EndpointPairing(())
         # The first release stored no pairing, so go by the general model and then by --seat.
         seats = sorted(self.seats.values(), key=lambda seat: seat.pinned)
         named = tuple(seat.model for seat in seats if seat.model != seat.card.model)
-        return Pairing(named or tuple(seat.model for seat in seats), keyless=not named)
+        return EndpointPairing(named or tuple(seat.model for seat in seats), keyless=not named)
 
     def command(self, step: Exec) -> str | None:
         """The command that a step runs: its own, or the user's choice for that input, if any."""
