@@ -31,7 +31,9 @@ _LINE = re.compile(r".{1,2000}\S{0,500}")  # Some patterns are quadratic in the 
 _WORTH_SCANNING = re.compile(r"[\w+/-]{20}|://|eyJ")
 _REST_OF_TOKEN = re.compile(r"[\w+/=-]*", re.ASCII)
 _NAME_IN_CODE = re.compile(
-    r"[A-Za-z]*+\d{0,3}(?:[._/-]++[A-Za-z]*+\d{0,3})+|[A-Za-z]{1,6}\d{1,3}(?<!\w{8})|.*[{(].*[)}]"
+    r"[A-Za-z]*+\d{0,3}(?:[._/-]++[A-Za-z]*+\d{0,3})+"  # self.utf8.value
+    r"|[A-Za-z]{1,6}\d{1,3}(?<!\w{8})"  # uint64
+    r"|[$%]?[{(].*[)}]"  # ${word2}
 )
 
 
@@ -111,7 +113,9 @@ def _assignment() -> re.Pattern[str]:
 
     words = "|".join(["api key", *(word for word in DENYLIST if ".*" not in word)])
     name = rf"(?:(?:{words})(?:_?key)?|(?-i:_KEY))[\"'`*]{{0,2}}"
-    sign = r"(?:: ?\w{1,20})?[ \t]{0,40}(?:=>|:=|[:=])|>"  # After any type, or as an XML tag.
+    sign = (
+        r"(?:: ?[A-Za-z]{1,20} )?[ \t]{0,40}(?:=>|:=|[:=])|>"  # After any type, or as an XML tag.
+    )
     quoted = r"[\"'`](?P<quoted>[^\s\"'`]{6,500}+)[\"'`]"
     bare = r"[\"'`]?(?P<bare>\w[\w+/=.!?@#$%^&*~-]{5,500}+)(?![(\[])"
     return re.compile(rf"{name}(?:{sign})[ \t*]{{0,40}}(?:{quoted}|{bare})", re.IGNORECASE)
