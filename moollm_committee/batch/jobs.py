@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from moollm_committee.batch.arms import Arm, digest, read_arms
 from moollm_committee.batch.questions import Row, read_rows
-from moollm_committee.batch.setup import RESULTS, Batch
+from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.project.attachments import Attached, attach
 from moollm_committee.project.screen import Policy
@@ -139,11 +139,7 @@ class Agenda:
         arms = read_arms(self.desk, replace(batch.setup, files=()), batch.compare)
         convened = [(*convene(arm.setup, library), arm.sample.rubric) for arm in arms]
         policy = shared_policy(batch.setup, library, convened)
-        out = library.project / batch.out.expanduser()
         answers = {self.file: "holds this batch's questions and answers."}
-        answers |= dict.fromkeys(
-            (out / it for it in (*RESULTS, "files")), "is this batch's result."
-        )
         return replace(policy, withheld={**policy.withheld, **answers})
 
     def _problem(self, row: Row, error: InputError) -> Problem:

@@ -15,14 +15,13 @@ import msgspec
 from moollm_committee.batch.arms import digest
 from moollm_committee.batch.jobs import Job
 from moollm_committee.batch.scores import first_majority
-from moollm_committee.batch.setup import RESULTS
 from moollm_committee.errors import InputError, StorageError
 from moollm_committee.journal.state import FINISHED, RunState
+from moollm_committee.project.batch_folder import LEDGER, RESULTS
 from moollm_committee.runs import Outcome
 from moollm_committee.text import well_formed
 
 FORMAT = 1
-NAME = "batch.db"
 
 _SCHEMA = f"""
     BEGIN;
@@ -60,7 +59,7 @@ class Ledger:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.path = folder / NAME
+        self.path = folder / LEDGER
         taken = [name for name in RESULTS if (folder / name).exists()]
         if folder.is_file() or (taken and not self.path.exists()):
             what = f"holds a {taken[0]} that no batch wrote" if taken else "is a file"
@@ -137,7 +136,7 @@ class Ledger:
 
 def spent_in(folder: Path) -> tuple[int, float]:
     """The calls and cost of every run that a folder has had. It makes no folder."""
-    if not (folder / NAME).exists():
+    if not (folder / LEDGER).exists():
         return 0, 0.0
     with closing(Ledger(folder)) as ledger:
         return ledger.spent()

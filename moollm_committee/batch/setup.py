@@ -8,7 +8,6 @@ from moollm_committee.errors import InputError
 from moollm_committee.runs.setup import Setup
 
 CONCURRENCY = 16
-RESULTS = ("results.jsonl", "results.csv", "summary.json", "report.html")
 
 
 @dataclass(frozen=True, kw_only=True)

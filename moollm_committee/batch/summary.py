@@ -12,8 +12,8 @@ from moollm_committee.batch.measures import Figures
 from moollm_committee.batch.results import trouble
 from moollm_committee.batch.scheduling import Standing
 from moollm_committee.batch.scores import NOT_STARTED, Score
-from moollm_committee.batch.setup import RESULTS
 from moollm_committee.errors import CommitteeError
+from moollm_committee.project.batch_folder import RESULTS
 
 EXIT_CODES = {"finished": 0, "failed": 1, "paused": 4, "interrupted": 130}
 MOST_LISTED = 20

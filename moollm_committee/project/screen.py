@@ -10,6 +10,7 @@ from pathlib import Path
 from moollm_committee import limits
 from moollm_committee.errors import InputError
 from moollm_committee.journal.privacy import INCLUDED
+from moollm_committee.project.batch_folder import is_batch_folder, is_batch_result
 from moollm_committee.project.extraction import extract
 from moollm_committee.project.ignoring import Ignored, ignore_rules
 from moollm_committee.project.private_files import private_cards
@@ -89,7 +90,7 @@ class Screen:
         real = path.parent.resolve() / path.name
         if path.name in _RECORDS or real in self._own:
             return "holds a tool's own records."
-        if path.is_dir() and os.path.lexists(path / "batch.db"):
+        if is_batch_folder(path):
             return "holds a batch's results."
         if self.is_excluded(path, root):
             return "matches --exclude."
@@ -113,8 +114,10 @@ class Screen:
 
     def withheld(self, path: Path) -> str:
         """Why it is not for every seat, by all that has been learnt so far."""
-        real = path.resolve()
-        return next(filter(None, map(self._withheld.get, (real, *real.parents))), "")
+        places = (real := path.resolve(), *real.parents)
+        if any(map(is_batch_result, places)):
+            return "is a batch's result."
+        return next(filter(None, map(self._withheld.get, places)), "")
 
     def read(self, path: Path) -> Attachment:
         """The file's text with its secrets masked. Raises InputError if it cannot be sent."""

@@ -158,6 +158,19 @@ def test_so_do_its_copies_and_earlier_results(format, board, committee, server):
     assert "Left out results, which holds a batch's results." in notes
 
 
+@pytest.mark.parametrize(
+    ("way", "pattern"),
+    [("--file", "earlier"), ("mcp", "earlier/results.csv"), ("batch row", "earlier/results.csv")],
+)
+def test_a_batchs_results_stay_out_from_inside_its_folder_too(way, pattern, committee, server):
+    questions = write("q.txt", "Is the walrus deal off?")
+    committee("batch", questions, "--out", "earlier", "--protocol", "solo", *committee.model)
+    server.requests.clear()
+    notes = through(way, committee, server, pattern)
+    assert server.requests and not any("walrus" in seen.prompt for seen in server.requests)
+    assert "Left out earlier/results.csv, which is a batch's result." in notes
+
+
 def test_a_card_that_cannot_be_read_is_left_out_with_a_warning(project):
     write("a.md", "Words.")
     write("card.yml", "knows: [{file: notes.md}")
@@ -206,6 +219,8 @@ JWT = ".".join(base64.urlsafe_b64encode(it).decode() for it in (b'{"alg":1}', b'
         ('const password: string = "{}"', "k7Kq92Lm"),
         ("<password>{}</password>", "i7Kq92Lm"),
         ("password: {}", "h7Kq92L"),
+        ("password: {}", "Winter=x7Kq92Lm"),
+        ('password: "{}"', "x7Kq92Lm{a}"),
         ("AZURE_OPENAI_KEY={}", token(32, "0123456789abcdef")),
         ("**Password:** {}", "Winter2026x"),
         ("x" * 1990 + " {}", "ghp_" + token(36)),
