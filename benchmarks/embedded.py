@@ -12,7 +12,10 @@ from benchmarks.ratio import Ratio, report
 
 
 def measure() -> list[Ratio]:
-    calls, log = BufferingHandler(10_000), logging.getLogger("moollm_committee.models.writing")
+    calls, log = (
+        BufferingHandler(10_000),
+        logging.getLogger("moollm_committee.models.embedded.completion"),
+    )
     log.addHandler(calls)
     log.setLevel(logging.DEBUG)
     with scratch():

@@ -15,8 +15,8 @@ from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import CommitteeError, FileError, StorageError
 from moollm_committee.journal.index import Index
 from moollm_committee.models.access import routed
+from moollm_committee.models.agents.commands import check_command
 from moollm_committee.models.catalog import stronger_model_hint
-from moollm_committee.models.commands import check_command
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.runs.planning import default_model
 from moollm_committee.specs.config import Config

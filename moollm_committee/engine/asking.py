@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from moollm_committee.calls import Reply, Request
 from moollm_committee.engine import prompts
 from moollm_committee.engine.host import Call, Host, RunError
 from moollm_committee.engine.meeting import Meeting
@@ -14,6 +13,7 @@ from moollm_committee.engine.replies import read_reply
 from moollm_committee.engine.turns import CheckError, Turn, lineup
 from moollm_committee.errors import CommitteeError, ProviderError, ReplyError
 from moollm_committee.journal.events import Absent
+from moollm_committee.messages import Reply, Request
 from moollm_committee.record import Entry
 from moollm_committee.specs.protocol import Ask
 

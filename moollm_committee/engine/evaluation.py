@@ -4,7 +4,6 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from moollm_committee.calls import Schema
 from moollm_committee.engine import prompts
 from moollm_committee.engine.asking import insist
 from moollm_committee.engine.host import Call, Host
@@ -12,6 +11,7 @@ from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import closed, reply_form
 from moollm_committee.engine.turns import request_for, shown
 from moollm_committee.journal.events import Draft
+from moollm_committee.messages import Schema
 from moollm_committee.plain import is_blank, outline
 from moollm_committee.record import Entry, Sight
 from moollm_committee.rules.scoring import exact, score_of_checks, weighted_total

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from moollm_committee import limits
-from moollm_committee.calls import Schema, estimate_tokens, most_tokens
 from moollm_committee.engine import evaluation, prompts
 from moollm_committee.engine.host import RunError
 from moollm_committee.engine.meeting import Meeting
@@ -13,6 +12,7 @@ from moollm_committee.engine.schemas import Form, describe, typical_tokens
 from moollm_committee.engine.turns import lineup, room_for, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
+from moollm_committee.messages import Schema, estimate_tokens, most_tokens
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Sight
 from moollm_committee.specs.expressions import uses

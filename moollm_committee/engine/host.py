@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from moollm_committee.calls import Reply, Request
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.events import Draft, Event
 from moollm_committee.journal.state import RunState
+from moollm_committee.messages import Reply, Request
 from moollm_committee.record import Entry
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import jiter
 from jsonschema import Draft202012Validator
 
-from moollm_committee.calls import Reply, Schema
 from moollm_committee.errors import ReplyError
+from moollm_committee.messages import Reply, Schema
 from moollm_committee.specs.documents import scalar
 from moollm_committee.specs.validation import TRUTH
 from moollm_committee.text import fold, well_formed

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from moollm_committee.calls import Schema
+from moollm_committee.messages import Schema
 from moollm_committee.plain import outline
 from moollm_committee.rules import votes
 from moollm_committee.rules.citations import locate

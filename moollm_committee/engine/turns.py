@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from moollm_committee.calls import Request, Schema
 from moollm_committee.engine import prompts
 from moollm_committee.engine.host import Call, RunError
 from moollm_committee.engine.masks import NO_MASK, Mask
@@ -12,6 +11,7 @@ from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import Form, closed, inside, reply_form, typical_tokens
 from moollm_committee.errors import ReplyError
 from moollm_committee.journal.events import Draft
+from moollm_committee.messages import Request, Schema
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Entry, Sight
 from moollm_committee.rules.votes import as_list

@@ -3,13 +3,13 @@
 from textwrap import indent
 from typing import Any
 
-from moollm_committee.calls import Schema
 from moollm_committee.engine import prompts
 from moollm_committee.engine.host import Host, Pause
 from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.turns import CheckError, Turn, shown
 from moollm_committee.journal.events import Answered, Exited, Launched
+from moollm_committee.messages import Schema
 from moollm_committee.names import HUMAN
 from moollm_committee.plain import is_blank, outline
 from moollm_committee.record import Entry, Sight

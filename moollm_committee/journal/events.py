@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from moollm_committee.calls import Reply
 from moollm_committee.errors import InputError
+from moollm_committee.messages import Reply
 from moollm_committee.record import Entry
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from moollm_committee.calls import Reply, Usage
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Stamped
+from moollm_committee.messages import Reply, Usage
 from moollm_committee.names import HUMAN, Names
 from moollm_committee.plain import is_blank, type_of
 from moollm_committee.record import Entry

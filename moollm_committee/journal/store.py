@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from moollm_committee.calls import Request
 from moollm_committee.errors import StorageError
 from moollm_committee.journal.events import Ended, Event, Resumed, Stamped, Started
 from moollm_committee.journal.index import Index
 from moollm_committee.journal.state import RunState
+from moollm_committee.messages import Request
 from moollm_committee.plain import headline
 
 _SHORT = 64  # A value no longer than this is cheaper to repeat than to refer to.

@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError
+from moollm_committee.models.agents.commands import check_command
 from moollm_committee.models.catalog import Model, resolve
-from moollm_committee.models.commands import check_command
 from moollm_committee.specs.config import Command, Config
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 from moollm_committee.specs.protocol import Exec
@@ -111,6 +111,8 @@ def _account(model: Model) -> Account | None:
         return None
     if model.name:
         return model.id.partition("/")[0], model.api_key_env
-    from moollm_committee.models.hosted import route  # Only litellm knows a bare name's provider.
+    from moollm_committee.models.hosted.backend import (
+        route,  # Only litellm knows a bare name's provider.
+    )
 
     return route(model.id)[1], model.api_key_env

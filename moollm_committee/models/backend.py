@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Protocol
 
-from moollm_committee.calls import Reply, Request
 from moollm_committee.errors import ProviderError
+from moollm_committee.messages import Reply, Request
 from moollm_committee.models.catalog import Model
 from moollm_committee.specs.config import Price
 
@@ -28,7 +28,7 @@ class Observer(Protocol):
         """Something worth keeping. It is said once."""
 
 
-class Setback(ProviderError):
+class RetryableError(ProviderError):
     """A failure that waiting may cure."""
 
     def __init__(
@@ -47,7 +47,7 @@ class Setback(ProviderError):
         self.throttled = throttled
 
 
-class Adapted(Exception):
+class RequestAdapted(Exception):
     """The model rejected the request's form, and the backend now has another to try."""
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from email.utils import parsedate_to_datetime
 
 from moollm_committee.errors import ProviderError
-from moollm_committee.models.backend import Setback
+from moollm_committee.models.backend import RetryableError
 from moollm_committee.redaction import without_keys
 
 TOO_LONG_REMEDY = "Attach fewer or smaller files, or choose a model with a larger window."
@@ -44,11 +44,13 @@ def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
     if lost := [cause for cause in causes if isinstance(cause, httpx.TransportError)]:
         reason = _one_line(without_keys(str(lost[-1]) or type(lost[-1]).__name__, key))
         sent = not isinstance(lost[-1], httpx.ConnectError | httpx.ConnectTimeout)
-        return Setback(f"The connection to {model} failed: {reason}", "no reply", billed=sent)
+        return RetryableError(
+            f"The connection to {model} failed: {reason}", "no reply", billed=sent
+        )
     reason = _one_line(without_keys(str(error).partition("\nTraceback")[0], key))
     failure = classify(model, getattr(error, "status_code", None), reason)
     # With no error response, this is a reply that broke off or could not be read.
-    failure.billed = isinstance(failure, Setback)
+    failure.billed = isinstance(failure, RetryableError)
     return failure
 
 
@@ -68,7 +70,7 @@ def classify(
         return ProviderError(message, TOO_LONG_REMEDY, "too_long")
     if status is None or status in (408, 409, 429) or status >= 500:
         label = str(status or "no reply")
-        return Setback(
+        return RetryableError(
             message,
             label,
             retry_after=retry_after,

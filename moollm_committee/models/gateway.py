@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from moollm_committee.calls import Reply, Request, most_tokens
 from moollm_committee.errors import ProviderError
-from moollm_committee.models.backend import Adapted, Backend, Observer, Setback
+from moollm_committee.messages import Reply, Request, most_tokens
+from moollm_committee.models.agents.codex import Codex
+from moollm_committee.models.backend import Backend, Observer, RequestAdapted, RetryableError
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.catalog import Model
-from moollm_committee.models.codex import Codex
-from moollm_committee.models.embedded import Embedded
+from moollm_committee.models.embedded.backend import Embedded
 from moollm_committee.models.pacing import LONGEST_WAIT, Pace, backoff, pause
 from moollm_committee.specs.config import Config, Price
 
@@ -91,7 +91,9 @@ class Gateway:
             return Embedded(model, price or Price(0, 0))
         if model.kind == "agent":
             return Codex(model, price)
-        from moollm_committee.models.hosted import Hosted  # Importing litellm takes seconds.
+        from moollm_committee.models.hosted.backend import (
+            Hosted,  # Importing litellm takes seconds.
+        )
 
         return Hosted(model, price)
 
@@ -113,7 +115,7 @@ class _Call:
             outages = self.pace.outages
             try:
                 return await self.with_retries(TRIES, longest_wait=float("inf"))
-            except Setback:
+            except RetryableError:
                 if not await self.pace.outlast(outages, self._probe, self.observer):
                     # The request is at fault, unless an outage ended just before the probe.
                     return await self.with_retries(1)
@@ -123,26 +125,26 @@ class _Call:
         while True:
             try:
                 return await self._send()
-            except Adapted:
+            except RequestAdapted:
                 continue  # A backend has only a few forms to try.
-            except Setback as setback:
+            except RetryableError as failure:
                 failures += 1
-                wait = backoff(setback, failures)
+                wait = backoff(failure, failures)
                 if wait > longest_wait:
-                    setback.remedy = f"It asks for a wait of {wait:,.0f} s. Try again after that."
+                    failure.remedy = f"It asks for a wait of {wait:,.0f} s. Try again after that."
                     raise
-                if setback.throttled:
+                if failure.throttled:
                     self.pace.cool_down(wait)
                 if failures == tries:
                     raise
-                await pause(wait, setback.label, self.observer)
+                await pause(wait, failure.label, self.observer)
 
-    async def _probe(self) -> Setback | None:
+    async def _probe(self) -> RetryableError | None:
         tiny = Request(self.request.model, "", (), "Say OK.", {}, max_tokens=16)
         try:
             await replace(self, request=tiny, stream=False, is_probe=True).with_retries(1)
-        except Setback as setback:
-            return setback
+        except RetryableError as failure:
+            return failure
         except ProviderError as error:
             if error.fault == "refused":
                 raise
@@ -160,7 +162,7 @@ class _Call:
                     reply = self._at_worst(reply, worst)
                 cost = reply.usage.cost or 0.0
                 return reply
-            except (Adapted, ProviderError) as error:
+            except (RequestAdapted, ProviderError) as error:
                 cost = worst if isinstance(error, ProviderError) and error.billed else 0.0
                 raise
             finally:

@@ -7,17 +7,17 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 
-from moollm_committee.models.backend import Observer, Setback
+from moollm_committee.models.backend import Observer, RetryableError
 
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 60.0
 
 
-def backoff(setback: Setback, failures: int) -> float:
+def backoff(failure: RetryableError, failures: int) -> float:
     """Seconds to wait after this many failures in a row."""
     growing = min(FIRST_WAIT * 2.0 ** min(failures - 1, 20), LONGEST_WAIT)
-    if setback.retry_after is not None:
-        return max(setback.retry_after, growing / 20)  # Even "Retry-After: 0" must not spin.
+    if failure.retry_after is not None:
+        return max(failure.retry_after, growing / 20)  # Even "Retry-After: 0" must not spin.
     return growing * random.uniform(0.75, 1)
 
 
@@ -48,16 +48,19 @@ class Pace:
                 pass
 
     async def outlast(
-        self, known_outages: int, probe: Callable[[], Awaitable[Setback | None]], observer: Observer
+        self,
+        known_outages: int,
+        probe: Callable[[], Awaitable[RetryableError | None]],
+        observer: Observer,
     ) -> bool:
         """Probe until the provider answers. True if it has been down since `known_outages`."""
         await self.until_up(observer)
         async with self._probing:
             if self.outages == known_outages:
                 for failures in itertools.count(1):
-                    if (setback := await probe()) is None:
+                    if (failure := await probe()) is None:
                         break
                     self.outages = known_outages + 1
-                    reason = f"the provider is down ({setback.label})"
-                    await pause(backoff(setback, failures), reason, observer)
+                    reason = f"the provider is down ({failure.label})"
+                    await pause(backoff(failure, failures), reason, observer)
         return self.outages > known_outages

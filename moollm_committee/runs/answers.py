@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from moollm_committee.calls import Schema
 from moollm_committee.engine.replies import conform
 from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import InputError, ReplyError, suggest
+from moollm_committee.messages import Schema
 from moollm_committee.text import identifier
 
 

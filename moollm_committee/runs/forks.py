@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from moollm_committee.calls import Reply
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.journal.events import (
     Began,
@@ -18,6 +17,7 @@ from moollm_committee.journal.events import (
 )
 from moollm_committee.journal.state import RunState, reseated
 from moollm_committee.journal.store import Journal
+from moollm_committee.messages import Reply
 from moollm_committee.models.access import Access
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import Plan

@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 
-from moollm_committee.calls import Reply, Request, Usage
 from moollm_committee.engine.host import Call, RunError
 from moollm_committee.engine.prompts import sections
 from moollm_committee.engine.replies import read_partial
@@ -18,8 +17,9 @@ from moollm_committee.journal import events
 from moollm_committee.journal.events import Activity, Draft, Event, Stamped
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
-from moollm_committee.models import commands
+from moollm_committee.messages import Reply, Request, Usage
 from moollm_committee.models.access import Access
+from moollm_committee.models.agents import commands
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.catalog import Model
 from moollm_committee.models.gateway import Gateway

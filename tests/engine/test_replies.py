@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from moollm_committee.calls import Reply
 from moollm_committee.engine.replies import read_partial, read_reply
 from moollm_committee.engine.schemas import Form
 from moollm_committee.errors import ReplyError
+from moollm_committee.messages import Reply
 from moollm_committee.specs.shapes import Shape
 
 BALLOT = Shape(

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from moollm_committee.calls import most_tokens
 from moollm_committee.errors import BudgetError, ProviderError
+from moollm_committee.messages import most_tokens
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import most_input
 from tests.support.calling import ballot

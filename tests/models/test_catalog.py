@@ -76,7 +76,9 @@ def test_the_hint_follows_the_key_that_is_set(monkeypatch):
 def test_heavy_libraries_load_only_when_needed():
     script = """
 import sys
-from moollm_committee.models import catalog, commands, gateway
+from moollm_committee.models import catalog
+from moollm_committee.models.agents import commands
+from moollm_committee.models import gateway
 from moollm_committee.specs.config import Config
 catalog.resolve("openai/gpt-4o", Config(), None)
 gateway.Gateway(Config()).check(catalog.resolve("local", Config(), None))

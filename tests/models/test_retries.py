@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from moollm_committee.errors import BudgetError, ProviderError
-from moollm_committee.models.backend import Setback
+from moollm_committee.models.backend import RetryableError
 from moollm_committee.models.failures import retry_after
 from moollm_committee.models.gateway import TRIES
 from moollm_committee.models.pacing import backoff
@@ -35,7 +35,7 @@ async def test_a_passing_fault_is_retried_and_the_wait_is_shown(call, server, fa
 
 
 async def test_a_stalled_stream_starts_again(call, server, monkeypatch):
-    monkeypatch.setattr("moollm_committee.models.hosted.STALL_TIMEOUT", 0.5)
+    monkeypatch.setattr("moollm_committee.models.hosted.backend.STALL_TIMEOUT", 0.5)
     failing(server, Stall())
     reply = await call(stream=True)
     assert call.heard.statuses[0].startswith("stalled")
@@ -44,7 +44,7 @@ async def test_a_stalled_stream_starts_again(call, server, monkeypatch):
 
 
 async def test_a_server_that_never_answers_times_out(call, server, monkeypatch):
-    monkeypatch.setattr("moollm_committee.models.hosted.REPLY_TIMEOUT", 0.05)
+    monkeypatch.setattr("moollm_committee.models.hosted.backend.REPLY_TIMEOUT", 0.05)
     server.respond = lambda seen: Stall()
     with pytest.raises(ProviderError, match="stopped answering") as raised:
         await call()
@@ -97,9 +97,9 @@ def test_retry_after_is_seconds_or_a_date():
 
 
 def test_waits_grow_to_a_limit_unless_the_server_names_one():
-    waits = [backoff(Setback("", ""), failures) for failures in (1, 2, 3, 5000)]
+    waits = [backoff(RetryableError("", ""), failures) for failures in (1, 2, 3, 5000)]
     assert waits == sorted(set(waits)) and waits[2] > 2 * waits[0] and waits[-1] <= 60
-    assert backoff(Setback("", "", retry_after=7), 1) == 7
+    assert backoff(RetryableError("", "", retry_after=7), 1) == 7
 
 
 async def test_a_429_holds_back_other_calls(call, server):

@@ -182,7 +182,7 @@ def test_a_provider_with_no_address_never_goes_to_openai(
 
 
 def test_no_provider_gets_the_key_or_the_address_of_another(committee, sent):
-    from moollm_committee.models.hosted import litellm
+    from moollm_committee.models.hosted.backend import litellm
 
     # These sign in by other means, through clients of their own.
     others = ("bedrock", "sagemaker", "vertex", "github_copilot", "chatgpt", "openai", "custom")

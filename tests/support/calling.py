@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from moollm_committee.calls import Reply, Request, Schema
+from moollm_committee.messages import Reply, Request, Schema
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.catalog import resolve
 from moollm_committee.models.gateway import Gateway

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from moollm_committee.calls import Schema
+from moollm_committee.messages import Schema
 from tests.support.server import Answer, Json, Seen, Server, Status, text_of
 
 _BASIC = {"type", "enum", "description", "title", "items", "properties", "required", "anyOf"}

@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import Any
 
-from moollm_committee.calls import Schema
+from moollm_committee.messages import Schema
 
 _WORDS = (
     "amber basil cedar delta ember fable grove harbor iris jade kelp lunar maple north onyx pearl "

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from moollm_committee.calls import Schema, estimate_tokens
+from moollm_committee.messages import Schema, estimate_tokens
 from tests.support.filling import fill, fill_around
 
 __all__ = ["CutOff", "Fault", "Refusal", "Reset", "Seen", "Server", "Stall", "Status", "fill"]

@@ -1,4 +1,4 @@
-"""Hosted and self-hosted models, through litellm. No other module imports it."""
+"""One hosted model. It makes single requests, and adapts them to what the server accepts."""
 
 import asyncio
 import gc
@@ -13,12 +13,12 @@ from importlib import import_module
 from typing import Any, ClassVar
 from weakref import WeakSet
 
-from moollm_committee.calls import Reply, Request, Usage, estimate_tokens
 from moollm_committee.errors import InputError, ProviderError, suggest
+from moollm_committee.messages import Reply, Request, Usage, estimate_tokens
 from moollm_committee.models import failures
-from moollm_committee.models.backend import Adapted, Backend, Observer, Setback
+from moollm_committee.models.backend import Backend, Observer, RequestAdapted, RetryableError
 from moollm_committee.models.catalog import Model
-from moollm_committee.models.wire import Form
+from moollm_committee.models.hosted.dialect import Dialect
 from moollm_committee.specs.config import Price
 
 REPLY_TIMEOUT = 600.0  # For a whole reply, or for the first word of a streamed one.
@@ -116,7 +116,7 @@ class Hosted(Backend):
             self.price = Price(*(round(rate * 1e6, 9) for rate in rates))
         self._rates = list(_rates(self._facts))
         self._thinks = bool(self._facts.get("supports_reasoning"))
-        self._form = Form(
+        self._dialect = Dialect(
             seed=self._takes(seed=1),
             cache_marks=self._vendor in _CLAUDE_HOSTS and "claude" in self._name,
         )
@@ -150,7 +150,9 @@ class Hosted(Backend):
 
     def output_limit(self, max_tokens: int) -> int:
         wanted = max_tokens + (THINKING_TOKENS if self._thinks else 0)
-        return min(filter(None, [wanted, self._facts.get("max_output_tokens"), self._form.ceiling]))
+        return min(
+            filter(None, [wanted, self._facts.get("max_output_tokens"), self._dialect.ceiling])
+        )
 
     def worst_cost(self, input_tokens: int, max_tokens: int) -> float:
         """At the dearest listed rate that could apply, such as for a long prompt."""
@@ -162,7 +164,7 @@ class Hosted(Backend):
         return input_tokens * rates["input"] + self.output_limit(max_tokens) * rates["output"]
 
     def check_cappable(self) -> None:
-        if not self._form.limit:
+        if not self._dialect.limit:
             raise ProviderError(
                 f"{self.model.id} takes no limit on its reply, so a cap on cost could not hold.",
                 "Choose another model, or start the run with --max-calls and no --max-cost.",
@@ -172,7 +174,7 @@ class Hosted(Backend):
     async def send(self, request: Request, observer: Observer, stream: bool) -> Reply:
         if request.temperature is not None and not self._takes_temperature:
             self._adapt("temperature", observer)
-        form, limit = self._form, self.output_limit(request.max_tokens)
+        dialect, limit = self._dialect, self.output_limit(request.max_tokens)
         self._connected.add(self)
         response = None
         try:
@@ -185,7 +187,9 @@ class Hosted(Backend):
                 draft.add(choice.message, choice.finish_reason)
             return self._reply(request, draft)
         except TimeoutError:
-            raise Setback(f"{self.model.id} stopped answering.", "stalled", billed=True) from None
+            raise RetryableError(
+                f"{self.model.id} stopped answering.", "stalled", billed=True
+            ) from None
         except Exception as cause:
             if not type(cause).__module__.startswith(("litellm", "openai", "httpx", "aiohttp")):
                 raise
@@ -194,9 +198,10 @@ class Hosted(Backend):
             error.billed = True
         # A call in flight beside this one may have met the same rejection first.
         elif error.fault == "rejected" and (
-            form != self._form or self._adapt(error.message.partition(": ")[2], observer, limit)
+            dialect != self._dialect
+            or self._adapt(error.message.partition(": ")[2], observer, limit)
         ):
-            raise Adapted
+            raise RequestAdapted
         raise error
 
     async def aclose(self) -> None:
@@ -212,7 +217,7 @@ class Hosted(Backend):
                     await client.close()
 
     def _arguments(self, request: Request, limit: int, stream: bool) -> dict[str, Any]:
-        arguments = self._form.arguments(request, limit, stream)
+        arguments = self._dialect.arguments(request, limit, stream)
         if self._vendor in _OLLAMA:
             # Ollama drops what does not fit its small default window, and does not say so. Each
             # new size reloads the model, so the size only doubles.
@@ -272,8 +277,8 @@ class Hosted(Backend):
         return Usage(usage.prompt_tokens, usage.completion_tokens, cached, cost)
 
     def _adapt(self, complaint: str, observer: Observer, sent: int = 0) -> bool:
-        if change := self._form.adapted(complaint, sent):
-            self._form, loss = change
+        if change := self._dialect.adapted(complaint, sent):
+            self._dialect, loss = change
             observer.notice(f"{self.model.id} {loss}.")
         return change is not None
 

@@ -20,7 +20,7 @@ ENDLESS = {"type": "array", "items": DIGIT, "minItems": 1000}
 
 
 async def test_replies_fit_the_schema_and_reuse_the_prefix(connect, caplog, capfd):
-    caplog.set_level("DEBUG", "moollm_committee.models.writing")
+    caplog.set_level("DEBUG", "moollm_committee.models.embedded.completion")
     call = connect(SMALL)
     reply = await call()
     ballot = json.loads(reply.text)
@@ -43,7 +43,7 @@ async def test_the_converted_model_still_knows_things(connect):
 
 
 async def test_a_lone_question_sees_the_material_and_no_other_answer(connect, caplog):
-    caplog.set_level("DEBUG", "moollm_committee.models.writing")
+    caplog.set_level("DEBUG", "moollm_committee.models.embedded.completion")
     call, questions = connect(SMALL), ["Is the sky blue?", "Is grass made of iron?", "Is it late?"]
 
     async def answers(asked):
@@ -98,7 +98,7 @@ async def test_a_missing_wheel_points_to_hosted_models(connect, monkeypatch):
 def test_ctrl_c_ends_the_process_cleanly():
     script = f"""
 import asyncio, sys
-sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+sys.path.insert(0, {str(Path(__file__).parents[3])!r})
 from tests.support.calling import Caller
 call = Caller({SMALL!r})
 call.heard.delta = lambda text: print(flush=True)

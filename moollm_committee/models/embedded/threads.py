@@ -16,7 +16,7 @@ class Abandoned(Exception):
     """Nobody waits for this work any more."""
 
 
-class Relay:
+class ThreadObserver:
     """An observer that a thread may call. Once the caller is cancelled, it raises `Abandoned`."""
 
     def __init__(self, observer: Observer) -> None:
@@ -40,9 +40,9 @@ class Relay:
             self._loop.call_soon_threadsafe(lambda: None if self.abandoned else method(text))
 
 
-async def in_thread(work: Callable[[Relay], T], observer: Observer, *, daemon: bool) -> T:
+async def in_thread(work: Callable[[ThreadObserver], T], observer: Observer, *, daemon: bool) -> T:
     """Run `work` in a thread of its own. Unless that is a daemon, the process's exit awaits it."""
-    relay, outcome = Relay(observer), Future[T]()
+    relay, outcome = ThreadObserver(observer), Future[T]()
 
     def run() -> None:
         try:

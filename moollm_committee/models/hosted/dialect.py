@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moollm_committee.calls import Request, Schema
+from moollm_committee.messages import Request, Schema
 
 _PORTABLE = {"type", "enum", "description", "minimum", "maximum", "minItems", "maxItems"}
 _ABOUT_FORMAT = re.compile(r"response_?format|schema|json|structured output|grammar|tool_choice")
@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"\b\d{1,3}(?:,\d{3})+\b|\b\d{1,9}\b")
 _LEAST_STATED, _LEAST_GUESSED = 16, 256  # Tokens.
 
 
-class Form(Struct, frozen=True):
+class Dialect(Struct, frozen=True):
     """What a model accepts. It starts hopeful, and each rejection takes one thing away."""
 
     temperature: bool = True
@@ -28,7 +28,7 @@ class Form(Struct, frozen=True):
     ceiling: int | None = None  # The highest limit that the server may take.
     cache_marks: bool = False
 
-    def adapted(self, complaint: str, sent: int = 0) -> tuple["Form", str] | None:
+    def adapted(self, complaint: str, sent: int = 0) -> tuple["Dialect", str] | None:
         """The next form to try after a 400 and what it gives up, or None if none could help.
 
         `sent` is the limit that the rejected request had.
@@ -74,7 +74,7 @@ class Form(Struct, frozen=True):
                 arguments["response_format"]["json_schema"] = schema
         return arguments
 
-    def _lowered(self, complaint: str, sent: int) -> tuple["Form", str]:
+    def _lowered(self, complaint: str, sent: int) -> tuple["Dialect", str]:
         """To the highest number in the complaint that could be meant, or else by half."""
         numbers = (int(it.replace(",", "")) for it in _NUMBER.findall(complaint))
         stated = max((n for n in numbers if _LEAST_STATED <= n < sent), default=None)

@@ -57,6 +57,6 @@ async def test_a_failed_turn_is_reported_and_not_retried(connect, codex_home, re
 
 
 async def test_a_turn_times_out(connect, codex_home, monkeypatch):
-    monkeypatch.setattr("moollm_committee.models.codex.TURN_TIMEOUT", 0)
+    monkeypatch.setattr("moollm_committee.models.agents.codex.TURN_TIMEOUT", 0)
     with pytest.raises(ProviderError, match="did not finish"):
         await connect("codex")()

@@ -7,8 +7,8 @@ speed of writing. Put into the prompt, it has its usual tokens and goes at the s
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from moollm_committee.calls import Schema
-from moollm_committee.models import grammar
+from moollm_committee.messages import Schema
+from moollm_committee.models.embedded import grammar
 from moollm_committee.rules.citations import passages
 
 ITEMS = 3  # A small model fills a list to its limit, and soon only repeats itself.
@@ -25,7 +25,7 @@ def lone_questions(schema: Schema) -> Iterator[str]:
         yield from lone_questions(field)
 
 
-class Dictation:
+class BlankFiller:
     def __init__(self, fill: Fill, prompt: Sequence[str], answers: Mapping[str, bool]) -> None:
         """`prompt` is in its sections. `answers` are those to the schema's `lone_questions`."""
         self.text = ""

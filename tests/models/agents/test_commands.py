@@ -8,8 +8,13 @@ import pytest
 from filelock import FileLock, Timeout
 
 from moollm_committee.errors import InputError
-from moollm_committee.models.commands import OUTPUT_LIMIT, check_command, recover, run_command
-from moollm_committee.models.worktree import git
+from moollm_committee.models.agents.commands import (
+    OUTPUT_LIMIT,
+    check_command,
+    recover,
+    run_command,
+)
+from moollm_committee.models.agents.worktree import git
 from moollm_committee.specs.config import Command, Config
 from tests.support import codex
 from tests.support.calling import until
@@ -119,7 +124,7 @@ async def test_a_killed_run_takes_its_command_with_it(repository, folder, home):
     script = f"""
 import asyncio
 from pathlib import Path
-from moollm_committee.models.commands import Command, run_command
+from moollm_committee.models.agents.commands import Command, run_command
 asyncio.run(run_command({hanging.command!r}, "", Path.cwd(), Path({str(folder)!r})))
 """
     with subprocess.Popen([sys.executable, "-c", script]) as process:

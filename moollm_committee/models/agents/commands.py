@@ -12,9 +12,9 @@ from typing import Any
 
 from moollm_committee.errors import InputError, StorageError, suggest
 from moollm_committee.git import environment, git
-from moollm_committee.models import codex, processes
+from moollm_committee.models.agents import codex, processes
+from moollm_committee.models.agents.worktree import Worktree
 from moollm_committee.models.catalog import resolve
-from moollm_committee.models.worktree import Worktree
 from moollm_committee.redaction import without_keys, without_secrets
 from moollm_committee.specs.config import Command, Config
 from moollm_committee.text import plural

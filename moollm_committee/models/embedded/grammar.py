@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from moollm_committee.calls import Schema
+from moollm_committee.messages import Schema
 
 SENTENCES = 2
 LINE_LENGTH = 160

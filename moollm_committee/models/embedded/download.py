@@ -13,9 +13,9 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import tqdm
 
 from moollm_committee.errors import InputError, StorageError
-from moollm_committee.models import convert
 from moollm_committee.models.catalog import stronger_model_hint
-from moollm_committee.models.threads import Abandoned, Relay
+from moollm_committee.models.embedded import convert
+from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.redaction import without_keys
 
 _PREFERRED = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
@@ -26,17 +26,17 @@ _OTHER_MODEL = "Name a public repository that holds a GGUF file, or a file: loca
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
 
-def download(name: str, target: Path, relay: Relay) -> None:
+def download(name: str, target: Path, observer: ThreadObserver) -> None:
     """Put the model `owner/repository[/file.gguf]` at `target`."""
     owner, repository, *file = name.split("/", 2)
     partial = target.with_suffix(".partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        relay.status(f"fetching {name}")
+        observer.status(f"fetching {name}")
         with FileLock(target.with_suffix(".lock")):
             try:
                 if not target.exists():  # Another process may have fetched it meanwhile.
-                    _Download(f"{owner}/{repository}", relay).save(file, partial)
+                    _Download(f"{owner}/{repository}", observer).save(file, partial)
                     with partial.open("rb+") as written:
                         os.fsync(written.fileno())
                     partial.replace(target)
@@ -52,9 +52,9 @@ def download(name: str, target: Path, relay: Relay) -> None:
 
 
 class _Download:
-    def __init__(self, repository: str, relay: Relay) -> None:
+    def __init__(self, repository: str, observer: ThreadObserver) -> None:
         self._repository = repository
-        self._relay = relay
+        self._observer = observer
         self._total = self._done = 0
 
     def save(self, wanted: list[str], target: Path) -> None:
@@ -74,7 +74,9 @@ class _Download:
         self._announce(weights)
         for file in weights:
             self._fetch(file)
-        convert.convert(folder, target, lambda done: self._relay.status(f"converting {done:.0%}"))
+        convert.convert(
+            folder, target, lambda done: self._observer.status(f"converting {done:.0%}")
+        )
 
     def _announce(self, files: list[str]) -> None:
         urls = (hub.hf_hub_url(self._repository, file) for file in files)
@@ -82,7 +84,7 @@ class _Download:
         size = f" ({_size(self._total)})" if self._total else ""
         hint = stronger_model_hint()
         other = f" You have a key for a stronger model, which needs no download: {hint}"
-        self._relay.notice(f"Downloading {self._repository}{size}, once.{other if hint else ''}")
+        self._observer.notice(f"Downloading {self._repository}{size}, once.{other if hint else ''}")
 
     def _fetch(self, file: str, folder: Path | None = None) -> Path:
         report = self._report
@@ -104,7 +106,7 @@ class _Download:
     def _report(self, received: int) -> None:
         if self._total:
             done = _size(self._done + received)
-            self._relay.status(f"downloading {done} of {_size(self._total)}")
+            self._observer.status(f"downloading {done} of {_size(self._total)}")
 
 
 def _size(size: int) -> str:

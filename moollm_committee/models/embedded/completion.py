@@ -10,13 +10,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from moollm_committee.calls import Reply, Request, Usage
 from moollm_committee.errors import ProviderError
+from moollm_committee.messages import Reply, Request, Usage
 from moollm_committee.models.backend import Backend
-from moollm_committee.models.dictation import Dictation, lone_questions
+from moollm_committee.models.embedded.blanks import BlankFiller, lone_questions
+from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.models.failures import TOO_LONG_REMEDY
-from moollm_committee.models.threads import Abandoned, Relay
-from moollm_committee.models.wire import Form
+from moollm_committee.models.hosted.dialect import Dialect
 
 TEMPERATURE = 0.5  # At the usual 0.8, a small model wanders.
 ODDS_FOR_YES = 3  # A small model leans towards yes whatever it is asked.
@@ -28,15 +28,15 @@ class _CutOff(Exception):
     """The reply has reached its limit, or the end of the window."""
 
 
-class Writing:
+class Completion:
     def __init__(
-        self, backend: Backend, server: Any, key: str, request: Request, relay: Relay
+        self, backend: Backend, server: Any, key: str, request: Request, observer: ThreadObserver
     ) -> None:
         self._backend = backend
         self._server = server
         self._key = key
         self._request = request
-        self._relay = relay
+        self._observer = observer
         self._prompt = self._templated(request)
         self._read = self._cached = self._written = 0  # Of the prompt, and of the reply to it.
 
@@ -45,13 +45,13 @@ class Writing:
         asides = {question: self._ask(question) for question in lone_questions(schema)}
         answers = {question: yes for question, (yes, _) in asides.items()}
         sections = [*self._request.shared, self._request.task]
-        dictation, cut_off = Dictation(self._fill, sections, answers), True
+        filler, cut_off = BlankFiller(self._fill, sections, answers), True
         with suppress(_CutOff):
-            dictation.write(schema)
+            filler.write(schema)
             cut_off = False
-        self._relay.delta(dictation.text)
+        self._observer.delta(filler.text)
         own = self._usage(self._read, self._written, self._cached)
-        return Reply(dictation.text, sum((usage for _, usage in asides.values()), own), cut_off)
+        return Reply(filler.text, sum((usage for _, usage in asides.values()), own), cut_off)
 
     def _ask(self, question: str) -> tuple[bool, Usage]:
         prompt = self._templated(replace(self._request, task=f"{question} Answer yes or no."))
@@ -81,7 +81,7 @@ class Writing:
 
     def _complete(self, prompt: str, shown_after: str | None, **options: object) -> "_Stream":
         body = {"prompt": prompt, "stream": True, "return_progress": not self._read}
-        stream = _Stream(self._relay, shown_after)
+        stream = _Stream(self._observer, shown_after)
         failure = self._server.handle_completions(body | options, stream.take)
         if stream.abandoned:
             raise stream.abandoned
@@ -109,7 +109,7 @@ class Writing:
 
     def _templated(self, request: Request) -> str:
         """The prompt in the model's own chat format, which llama.cpp gives only over its port."""
-        messages = Form(format=None).arguments(request, 0, stream=False)["messages"]
+        messages = Dialect(format=None).arguments(request, 0, stream=False)["messages"]
         body = {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
         asked = urllib.request.Request(
             f"{self._server.listening_address}/apply-template",
@@ -127,12 +127,12 @@ class Writing:
 class _Stream:
     """Gathers one completion. It is shown as it comes, after `begun`, unless that is None."""
 
-    def __init__(self, relay: Relay, begun: str | None) -> None:
+    def __init__(self, observer: ThreadObserver, begun: str | None) -> None:
         self.text = ""
         self.first_tokens: list[dict[str, Any]] = []  # The likeliest, if they were asked for.
         self.last: dict[str, Any] = {}
         self.abandoned: Abandoned | None = None
-        self._relay = relay
+        self._observer = observer
         self._begun = begun
 
     @property
@@ -150,7 +150,7 @@ class _Stream:
                 self.last = chunk
                 if progress := chunk.get("prompt_progress"):
                     share = progress["processed"] / progress["total"]
-                    self._relay.status(f"reading the prompt {share:.0%}")
+                    self._observer.status(f"reading the prompt {share:.0%}")
                 else:
                     for choice in chunk.get("choices", ()):
                         self._add(choice)
@@ -163,4 +163,4 @@ class _Stream:
             self.first_tokens = choice["logprobs"]["content"][0]["top_logprobs"]
         self.text += choice["text"]
         if choice["text"] and self._begun is not None:
-            self._relay.delta(self._begun + self.text)
+            self._observer.delta(self._begun + self.text)

@@ -113,6 +113,6 @@ async def test_ollama_gets_a_window_that_holds_the_prompt(call, server):
 
 @only(OpenAI, Anthropic, Gemini)
 async def test_the_servers_reject_an_unprepared_schema(call, server, monkeypatch):
-    monkeypatch.setattr("moollm_committee.models.wire.strict", lambda schema: schema)
+    monkeypatch.setattr("moollm_committee.models.hosted.dialect.strict", lambda schema: schema)
     await call()
     assert "rejects the schema" in call.heard.notices[0]

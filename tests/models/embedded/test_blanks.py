@@ -7,7 +7,7 @@ import pytest
 
 from moollm_committee.engine.prompts import attachment
 from moollm_committee.engine.schemas import Form
-from moollm_committee.models.dictation import Dictation
+from moollm_committee.models.embedded.blanks import BlankFiller
 from moollm_committee.rules.citations import locate
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.shapes import Shape
@@ -42,12 +42,12 @@ def accepts(schema, value, **style):
         starts = (rest[:n] for n in range(len(rest), 0, -1))
         return next((start for start in starts if re.fullmatch(pattern(grammar), start)), "]")
 
-    dictation = Dictation(fill, PROMPT, {})
+    filler = BlankFiller(fill, PROMPT, {})
     try:
-        dictation.write(schema)
+        filler.write(schema)
     except json.JSONDecodeError:
         return False
-    return dictation.text == wanted
+    return filler.text == wanted
 
 
 def text(**keys):
@@ -93,9 +93,9 @@ def test_what_a_schema_allows(schema, good, bad):
 
 
 def test_a_choice_of_one_is_not_put_to_the_model():
-    dictation = Dictation(lambda text, grammar: pytest.fail("The model was asked."), PROMPT, {})
-    dictation.write({"type": "array", "items": {"enum": ["Only é."]}, "minItems": 1})
-    assert dictation.text == '["Only é."]'
+    filler = BlankFiller(lambda text, grammar: pytest.fail("The model was asked."), PROMPT, {})
+    filler.write({"type": "array", "items": {"enum": ["Only é."]}, "minItems": 1})
+    assert filler.text == '["Only é."]'
 
 
 def test_the_lead_follows_the_choice():

@@ -11,7 +11,7 @@ from huggingface_hub import constants
 
 from moollm_committee.errors import InputError, StorageError
 from moollm_committee.models.catalog import resolve
-from moollm_committee.models.embedded import Embedded
+from moollm_committee.models.embedded.backend import Embedded
 from moollm_committee.specs.config import Config, Price
 from tests.support.calling import Recorder, until
 
@@ -57,7 +57,7 @@ def hub(monkeypatch, home):
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(home / "hub"))
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
-        monkeypatch.setattr("moollm_committee.models.embedded.cache_folder", lambda: home)
+        monkeypatch.setattr("moollm_committee.models.embedded.backend.cache_folder", lambda: home)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

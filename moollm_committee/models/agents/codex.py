@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from moollm_committee.calls import Reply, Request, Usage
 from moollm_committee.errors import InputError, ProviderError
-from moollm_committee.models import processes
+from moollm_committee.messages import Reply, Request, Usage
+from moollm_committee.models.agents import processes
 from moollm_committee.models.backend import Backend, Observer
 from moollm_committee.models.catalog import codex_settings
 from moollm_committee.models.failures import classify
-from moollm_committee.models.wire import strict
+from moollm_committee.models.hosted.dialect import strict
 from moollm_committee.redaction import without_keys
 from moollm_committee.specs.config import Command
 
@@ -95,7 +95,7 @@ class Codex(Backend):
         return Usage(read, written, cached, self.cost(read, written) if turns else None)
 
     def _explain(self, code: int | None, output: str) -> ProviderError:
-        """Never a `Setback`: Codex has made its own retries by now."""
+        """Never a `RetryableError`: Codex has made its own retries by now."""
         if code is None:
             message = f"{self.model.id} did not finish in {TURN_TIMEOUT:g} s."
             remedy = "Try again, or give it a narrower task."

@@ -8,7 +8,7 @@ import pytest
 from moollm_committee.errors import InputError, ProviderError
 from moollm_committee.models.catalog import resolve
 from moollm_committee.models.gateway import Gateway
-from moollm_committee.models.wire import strict
+from moollm_committee.models.hosted.dialect import strict
 from moollm_committee.specs.config import Alias, Config, Price
 from tests.support.calling import ballot
 from tests.support.server import Refusal, Status
@@ -137,7 +137,7 @@ def test_litellm_prints_nothing_and_reads_no_env_file(server, project):
     server.respond = lambda seen: Status(400) if "fail" in seen.prompt else None
     script = f"""
 import asyncio, sys
-sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+sys.path.insert(0, {str(Path(__file__).parents[3])!r})
 from tests.support.calling import Caller
 async def main():
     call = Caller("openai/unheard-of", {server.url!r})
@@ -159,7 +159,7 @@ walked = [0]
 def count(phase, info):
     walked.append(sum(len(gc.get_objects(n)) for n in range(info["generation"] + 1)))
 gc.callbacks.append(count)
-import moollm_committee.models.hosted
+import moollm_committee.models.hosted.backend
 gc.collect()
 print(max(walked) / gc.get_freeze_count(), gc.isenabled())
 """

@@ -8,12 +8,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from moollm_committee.calls import Reply, Request
 from moollm_committee.errors import InputError, ProviderError
+from moollm_committee.messages import Reply, Request
 from moollm_committee.models.backend import Backend, Observer
 from moollm_committee.models.catalog import Model, gguf_path
-from moollm_committee.models.threads import Relay, in_thread
-from moollm_committee.models.writing import Writing
+from moollm_committee.models.embedded.completion import Completion
+from moollm_committee.models.embedded.threads import ThreadObserver, in_thread
 from moollm_committee.specs.config import Price, cache_folder
 
 WINDOW = 8192
@@ -51,19 +51,23 @@ class Embedded(Backend):
     async def send(self, request: Request, observer: Observer, stream: bool) -> Reply:
         # Always streamed, since that is the only way to interrupt llama.cpp. Not a daemon, since
         # llama.cpp must be idle when the interpreter shuts down.
-        return await in_thread(lambda relay: self._generate(request, relay), observer, daemon=False)
+        return await in_thread(
+            lambda observer: self._generate(request, observer), observer, daemon=False
+        )
 
-    def _download(self, relay: Relay) -> None:
-        from moollm_committee.models.download import download  # It brings in numpy and the hub.
+    def _download(self, observer: ThreadObserver) -> None:
+        from moollm_committee.models.embedded.download import (
+            download,  # It brings in numpy and the hub.
+        )
 
-        download(self.model.name, self._path, relay)
+        download(self.model.name, self._path, observer)
 
-    def _generate(self, request: Request, relay: Relay) -> Reply:
+    def _generate(self, request: Request, observer: ThreadObserver) -> Reply:
         with _processor:
-            relay.status("reading the prompt" if self._is_loaded else "starting the model")
+            observer.status("reading the prompt" if self._is_loaded else "starting the model")
             server = _load(self._path.resolve(), self.window)
             self._is_loaded = True
-            return Writing(self, server, _key, request, relay).reply()
+            return Completion(self, server, _key, request, observer).reply()
 
 
 def _check_file(path: Path) -> None:

@@ -1,0 +1,1 @@
+"""Coding agents and other programs, as seats and as the executors of a plan."""

@@ -1,0 +1,1 @@
+"""Hosted and self-hosted models, through litellm. No other package imports it."""
