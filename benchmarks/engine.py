@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.loopback import MODEL, ROOT, model_server, requests_seen, scratch
 from benchmarks.ratio import Ratio, report
 from moollm_committee.journal.state import RunState
-from moollm_committee.runs import Desk, Setup
+from moollm_committee.runs import Client, Setup
 from moollm_committee.specs.protocol import Ask
 
 DELAY = 1.0
@@ -15,14 +15,14 @@ DISAGREEMENT = {"same_finding": False, "satisfied": False}  # Keeps protocols on
 
 
 async def deliberate(url: str, protocol: str, stream: bool = False, **more: object) -> RunState:
-    async with Desk() as desk:
-        roles = desk.library.protocol(protocol).roles
+    async with Client() as client:
+        roles = client.library.protocol(protocol).roles
         seats = {name: "openai/other" for name, role in roles.items() if role.unlike}
         setup = Setup(
             question="Should we take the client?", protocol=protocol, seats=seats,
             model=MODEL, api_base=url, seed=1, remember=False, **more,
         )  # fmt: skip
-        run = await desk.start(desk.plan(setup))
+        run = await client.start(client.plan(setup))
         outcome = await run.advance(yes=True, stream=stream)
         assert outcome["status"] != "failed", outcome["error"]
         return run.state
@@ -69,7 +69,7 @@ def prefix_reuse(url: str) -> Ratio:
 
 def measure() -> list[Ratio]:
     with scratch(), model_server(DELAY, DISAGREEMENT) as url:
-        protocols = sorted(Desk().library.names("protocol"))
+        protocols = sorted(Client().library.names("protocol"))
         paths = [critical_path(url, name, stream) for stream in (False, True) for name in protocols]
         return [*paths, prefix_reuse(url)]
 

@@ -11,9 +11,9 @@ from statistics import mean
 import yaml
 
 from benchmarks.loopback import scratch
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.rules.health import copying
-from moollm_committee.runs import Desk, Run, Setup
+from moollm_committee.runs import Client, Run, Setup
 
 CASES = yaml.safe_load(Path(__file__).with_name("cases.yml").read_text("utf-8"))
 GRADE_ONLY = """
@@ -26,8 +26,10 @@ steps:
 
 
 async def finished(stage: str | None = None, **choices: object) -> Run:
-    async with Desk() as desk:
-        run = await desk.start(desk.plan(Setup(model="local", seed=1, max_revisions=0, **choices)))
+    async with Client() as client:
+        run = await client.start(
+            client.plan(Setup(model="local", seed=1, max_revisions=0, **choices))
+        )
         await run.advance(stage=stage)
         return run
 

@@ -23,7 +23,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     alias: str | None = None  # What its author was called, in an anonymous step.
 
 
-class Sight(Struct, frozen=True, omit_defaults=True):
+class Selector(Struct, frozen=True, omit_defaults=True):
     """One item of a step's `sees`."""
 
     name: str
@@ -71,24 +71,26 @@ class Record:
         version.entries.append(entry)
         self.entries[entry.id] = entry
 
-    def select(self, sight: Sight, seat: str | None = None, target: str | None = None) -> Version:
-        """What `sight` shows to `seat`. With no seat, the reader is the engine or a person."""
-        versions = self.versions.get(sight.name, [])
-        chosen = versions if sight.every else versions[-1:]
+    def select(
+        self, selector: Selector, seat: str | None = None, target: str | None = None
+    ) -> Version:
+        """What `selector` shows to `seat`. With no seat, the reader is the engine or a person."""
+        versions = self.versions.get(selector.name, [])
+        chosen = versions if selector.every else versions[-1:]
         entries = [
             entry
             for version in chosen
             for entry in version.entries
-            if sight.admits(entry, seat, target)
+            if selector.admits(entry, seat, target)
             and not (entry.private and seat not in (None, entry.by, entry.to))
         ]
-        return Version(entries, single=not sight.every and all(v.single for v in chosen))
+        return Version(entries, single=not selector.every and all(v.single for v in chosen))
 
     def view(
-        self, sees: Iterable[Sight], seat: str | None = None, target: str | None = None
+        self, sees: Iterable[Selector], seat: str | None = None, target: str | None = None
     ) -> list[Entry]:
         """The entries that `sees` shows, once each, in the record's order."""
-        seen = {e.id: e for sight in sees for e in self.select(sight, seat, target).entries}
+        seen = {e.id: e for selector in sees for e in self.select(selector, seat, target).entries}
         return sorted(seen.values(), key=lambda entry: (entry.round, entry.slot))
 
     def ancestry(self, ids: Iterable[str], via: Collection[str] = ()) -> Iterator[list[Entry]]:

@@ -19,7 +19,7 @@ from moollm_committee.api.types import (
     StrPath,
 )
 from moollm_committee.reports.saving import with_record
-from moollm_committee.runs import Desk, Run, Signal
+from moollm_committee.runs import Client, Run, Signal
 
 
 def deliberate(question: str, **options: Unpack[Options]) -> Result:
@@ -77,8 +77,8 @@ async def resume_async(
     """As `resume`."""
     check_options(options, ResumeOptions)
     changes: dict[str, Any] = {name: value for name, value in options.items() if name != "yes"}
-    async with Desk() as desk:
-        opened = desk.open(run)
+    async with Client() as client:
+        opened = client.open(run)
         with opened.held():
             if answer is not None or not opened.state.finished:
                 await opened.amend(answer=answer, **changes)
@@ -122,9 +122,11 @@ async def run_batch_async(
 
 async def _deliberate(question: str, options: Options, tell: Callable[[Event], None]) -> Result:
     check_options(options, Options)
-    async with Desk() as desk:
-        plan = await asyncio.to_thread(desk.plan, setup_of(question, options))
-        run = await desk.start(plan, desk.caps(options.get("max_calls"), options.get("max_cost")))
+    async with Client() as client:
+        plan = await asyncio.to_thread(client.plan, setup_of(question, options))
+        run = await client.start(
+            plan, client.caps(options.get("max_calls"), options.get("max_cost"))
+        )
 
         def hear(signal: Signal) -> None:
             if event := event_of(signal, run.state):

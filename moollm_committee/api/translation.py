@@ -9,7 +9,7 @@ from moollm_committee.api.types import Notice, Result, Turn
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.journal import events
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import outline, type_of
+from moollm_committee.plain_text import outline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.runs import Outcome, Setup, Signal
 

@@ -12,8 +12,8 @@ from moollm_committee.engine.forecast import forecast
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.access import Access
 from moollm_committee.models.catalog import Model
-from moollm_committee.runs import Desk, Setup
-from moollm_committee.runs.material import private_files
+from moollm_committee.runs import Client, Setup
+from moollm_committee.runs.attachments import private_files
 from moollm_committee.runs.planning import convene
 from moollm_committee.runs.seating import models_by_seat
 from moollm_committee.specs.committee import Committee
@@ -44,7 +44,7 @@ class Arm:
     def endpoints(self) -> list[str]:
         return sorted({model.api_base or "" for model in self.models})
 
-    def plan(self, desk: Desk, row: Setup) -> Plan:
+    def plan(self, client: Client, row: Setup) -> Plan:
         setup = replace(
             self.setup,
             question=row.question,
@@ -53,24 +53,24 @@ class Arm:
             dealt=[*self.setup.dealt, *row.dealt],
             seed=row.seed,
         )
-        plan = desk.plan(setup)
+        plan = client.plan(setup)
         if not self.matches:
             return plan
         seated, role = len(plan.roles[MEMBERS]), plan.protocol.roles[MEMBERS]
-        size = seated * _tokens(self.matches.plan(desk, row)) / _tokens(plan)
+        size = seated * _tokens(self.matches.plan(client, row)) / _tokens(plan)
         odd = int(size) | 1  # The nearest number that cannot split evenly.
-        return desk.plan(replace(setup, size=min(max(odd, role.fewest), role.most)))
+        return client.plan(replace(setup, size=min(max(odd, role.fewest), role.most)))
 
 
-def read_arms(desk: Desk, setup: Setup, compare: Sequence[str]) -> list[Arm]:
+def read_arms(client: Client, setup: Setup, compare: Sequence[str]) -> list[Arm]:
     """The arm that `setup` describes, and then each of `compare` that differs from it."""
-    first = make_arm(desk, None, _fitted(desk, setup))
+    first = make_arm(client, None, _fitted(client, setup))
     arms = {first.fingerprint: first}
     named: dict[str, str] = {}
     for name in filter(None, (name.strip() for item in compare for name in item.split(","))):
         try:
             arm = _variant(
-                desk, name, replace(setup, paired=endpoint_pairing(arms.values())), first
+                client, name, replace(setup, paired=endpoint_pairing(arms.values())), first
             )
         except InputError as error:
             raise InputError(f"--compare {name}: {error.message}", error.remedy) from error
@@ -79,21 +79,21 @@ def read_arms(desk: Desk, setup: Setup, compare: Sequence[str]) -> list[Arm]:
         if (twin := named.setdefault(arm.fingerprint, name)) != name:
             raise InputError(f'"{twin}" and "{name}" are the same arm.', "Keep one.")
         arms[arm.fingerprint] = arm
-    _refuse_unused(desk, setup, [arm.setup for arm in arms.values()])
+    _refuse_unused(client, setup, [arm.setup for arm in arms.values()])
     if first.fingerprint not in named and first.name in named.values():
         arms[first.fingerprint] = replace(first, name=f"{first.name} (as given)")
     return list(arms.values())
 
 
-def make_arm(desk: Desk, name: str | None, setup: Setup, matches: Arm | None = None) -> Arm:
-    committee, protocol = convene(setup, desk.library)
+def make_arm(client: Client, name: str | None, setup: Setup, matches: Arm | None = None) -> Arm:
+    committee, protocol = convene(setup, client.library)
     name = name or (committee.id if setup.committee and not setup.protocol else protocol.name)
-    path = setup.protocol and str(desk.library.find("protocol", setup.protocol))
+    path = setup.protocol and str(client.library.find("protocol", setup.protocol))
     setup = replace(setup, committee=committee, protocol=path)  # Looked up once, not for each row.
-    plan = desk.plan(replace(setup, question=_ANY_QUESTION, seed=0))
+    plan = client.plan(replace(setup, question=_ANY_QUESTION, seed=0))
     if matches and MEMBERS not in plan.roles:
         raise InputError(f"{protocol.name} has no members to multiply.", "Leave out size=match.")
-    models = {id: Access(plan, desk.config).model(it.model) for id, it in plan.seats.items()}
+    models = {id: Access(plan, client.config).model(it.model) for id, it in plan.seats.items()}
     identity = [
         _essence(plan),
         {id: model.id for id, model in models.items()},
@@ -111,22 +111,24 @@ def digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
 
 
-def _variant(desk: Desk, name: str, base: Setup, first: Arm) -> Arm:
-    changes: dict[str, Any] = dict(_change(part.strip(), desk.library) for part in name.split("+"))
+def _variant(client: Client, name: str, base: Setup, first: Arm) -> Arm:
+    changes: dict[str, Any] = dict(
+        _change(part.strip(), client.library) for part in name.split("+")
+    )
     matches = first if fold(changes.get("size", "")) == MATCH else None
     if "size" in changes:
         changes["size"] = base.size if matches else _size(changes["size"])
     setup = replace(base, **changes)
-    committee, protocol = convene(setup, desk.library)
+    committee, protocol = convene(setup, client.library)
     if "protocol" in changes and "committee" not in changes and not protocol.committee:
         setup = replace(setup, committee=first.setup.committee)
-        committee, _ = convene(setup, desk.library)
+        committee, _ = convene(setup, client.library)
     is_baseline = protocol != first.sample.protocol and fold(protocol.rubric or "") == "none"
     if is_baseline and "rubric" not in changes:
         setup = replace(setup, rubric=None)  # Revising it would make it something else.
     if MEMBERS not in protocol.roles and not protocol.committee:
         setup = _knowing_all(setup, committee)
-    return make_arm(desk, name, _fitted(desk, setup), matches)
+    return make_arm(client, name, _fitted(client, setup), matches)
 
 
 def _knowing_all(setup: Setup, committee: Committee) -> Setup:
@@ -140,9 +142,9 @@ def _knowing_all(setup: Setup, committee: Committee) -> Setup:
     )
 
 
-def _fitted(desk: Desk, setup: Setup) -> Setup:
+def _fitted(client: Client, setup: Setup) -> Setup:
     """Without the seats and inputs that only other arms have."""
-    plan = desk.plan(replace(setup, question=_ANY_QUESTION, seats={}, inputs={}))
+    plan = client.plan(replace(setup, question=_ANY_QUESTION, seats={}, inputs={}))
     declared = set(map(identifier, plan.protocol.inputs))
     inputs = {name: it for name, it in setup.inputs.items() if identifier(name) in declared}
     seats = {}
@@ -153,11 +155,11 @@ def _fitted(desk: Desk, setup: Setup) -> Setup:
     return replace(setup, seats=seats, inputs=inputs)
 
 
-def _refuse_unused(desk: Desk, setup: Setup, fitted: Sequence[Setup]) -> None:
+def _refuse_unused(client: Client, setup: Setup, fitted: Sequence[Setup]) -> None:
     """Planning with the seats and inputs that no arm took raises the error that names them."""
     seats = {k: v for k, v in setup.seats.items() if all(k not in it.seats for it in fitted)}
     inputs = {k: v for k, v in setup.inputs.items() if all(k not in it.inputs for it in fitted)}
-    desk.plan(replace(setup, question=_ANY_QUESTION, seats=seats, inputs=inputs))
+    client.plan(replace(setup, question=_ANY_QUESTION, seats=seats, inputs=inputs))
 
 
 def _change(part: str, library: Library) -> tuple[str, str]:

@@ -13,8 +13,8 @@ from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.project.attachments import Attached, attach
 from moollm_committee.project.screen import Policy
-from moollm_committee.runs import Desk, Setup
-from moollm_committee.runs.material import shared_policy
+from moollm_committee.runs import Client, Setup
+from moollm_committee.runs.attachments import shared_policy
 from moollm_committee.runs.planning import convene
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
@@ -39,29 +39,29 @@ class Job(NamedTuple):
     def options(self) -> Sequence[str]:
         return self.row.options or self.arm.setup.options
 
-    def plan(self, desk: Desk) -> Plan:
-        return self.arm.plan(desk, self.question())
+    def plan(self, client: Client) -> Plan:
+        return self.arm.plan(client, self.question())
 
 
 class Agenda:
     """A batch's rows and arms, and the jobs that they make."""
 
-    def __init__(self, batch: Batch, desk: Desk) -> None:
+    def __init__(self, batch: Batch, client: Client) -> None:
         self.batch = batch
-        self.desk = desk
-        self.file = desk.library.project / batch.file.expanduser()
+        self.client = client
+        self.file = client.library.project / batch.file.expanduser()
         self.notes: dict[str, None] = {}
         self.every_row = read_rows(
             self.file, template=batch.template, sheet=batch.sheet, tell=self.notes.setdefault
         )
         self.rows = self.every_row[: batch.limit]
         self._attached = lru_cache(maxsize=8)(self._attach)
-        shared = self._attach_from(desk.library.project, tuple(batch.setup.files), by_user=True)
+        shared = self._attach_from(client.library.project, tuple(batch.setup.files), by_user=True)
         attachments = [*shared.files, *batch.setup.attachments]
         self.setup = replace(
             batch.setup, files=(), attachments=attachments, out=None, remember=False
         )
-        self.arms = read_arms(desk, self.setup, batch.compare)
+        self.arms = read_arms(client, self.setup, batch.compare)
         self.jobs: list[Job] = []
         problems = []
         for row in self.rows:
@@ -106,7 +106,7 @@ class Agenda:
         for job in waiting.values():
             await asyncio.sleep(0)  # Many rows take seconds, and Ctrl-C must get through.
             try:
-                check(job.plan(self.desk))
+                check(job.plan(self.client))
             except InputError as error:
                 if job.row.private_facts and job.arm.sample.mode == SPEED_OF_LIGHT:
                     error.remedy += " Or give the facts to all with --share-facts."
@@ -123,9 +123,9 @@ class Agenda:
         try:
             return self._attach_from(self.file.parent, patterns)
         except InputError:
-            if self.file.parent == self.desk.library.project:
+            if self.file.parent == self.client.library.project:
                 raise
-            return self._attach_from(self.desk.library.project, patterns)
+            return self._attach_from(self.client.library.project, patterns)
 
     def _attach_from(self, folder: Path, names: tuple[str, ...], by_user: bool = False) -> Attached:
         attached = attach(names, folder, replace(self._policy, by_user=by_user) if names else None)
@@ -135,8 +135,8 @@ class Agenda:
     @cached_property
     def _policy(self) -> Policy:
         """No arm may read another's private files, or the answers."""
-        batch, library = self.batch, self.desk.library
-        arms = read_arms(self.desk, replace(batch.setup, files=()), batch.compare)
+        batch, library = self.batch, self.client.library
+        arms = read_arms(self.client, replace(batch.setup, files=()), batch.compare)
         convened = [(*convene(arm.setup, library), arm.sample.rubric) for arm in arms]
         policy = shared_policy(batch.setup, library, convened)
         answers = {self.file: "holds this batch's questions and answers."}

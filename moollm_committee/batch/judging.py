@@ -13,7 +13,7 @@ from moollm_committee.batch.arms import Arm, endpoint_pairing, make_arm
 from moollm_committee.batch.jobs import Agenda, Job, make_job
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.journal.state import FINISHED
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.runs import Outcome, Setup
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import fold
@@ -49,7 +49,7 @@ def appoint(agenda: Agenda) -> Arm | None:
     judge = Setup(
         protocol=str(_PROTOCOL), model=model, api_base=setup.api_base, paired=paired, size=1
     )
-    return make_arm(agenda.desk, "judge", judge)
+    return make_arm(agenda.client, "judge", judge)
 
 
 def pairings(agenda: Agenda, judge: Arm, ledger: Ledger) -> Iterator[Pairing]:

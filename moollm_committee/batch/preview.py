@@ -12,7 +12,7 @@ from moollm_committee.batch.ledger import spent_in
 from moollm_committee.batch.measures import Figures
 from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import InputError
-from moollm_committee.runs import Desk
+from moollm_committee.runs import Client
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.specs.definitions import MODES
 
@@ -20,18 +20,20 @@ SAMPLE = 25  # Rows, spread over the file, from which the estimates are made.
 
 
 async def preview(batch: Batch, project: Path | None = None) -> Figures:
-    async with Desk(project) as desk:
-        caps, agenda = desk.caps(batch.max_calls, batch.max_cost), Agenda(batch, desk)
+    async with Client(project) as client:
+        caps, agenda = client.caps(batch.max_calls, batch.max_cost), Agenda(batch, client)
         judge = judging.appoint(agenda)
-        await agenda.check(lambda plan: Preflight(plan, desk.config, desk.gateway).check_offline())
-        calls, cost = spent_in(desk.library.project / batch.out.expanduser())
+        await agenda.check(
+            lambda plan: Preflight(plan, client.config, client.gateway).check_offline()
+        )
+        calls, cost = spent_in(client.library.project / batch.out.expanduser())
         left = {
             "calls": inf if caps.max_calls is None else max(0, caps.max_calls - calls),
             "cost": inf if caps.max_cost is None else max(0, caps.max_cost - cost),
         }
         modes = {mode: await _in_mode(agenda, mode) for mode in MODES}
         first = agenda.jobs[0]
-        plan = first.plan(desk)
+        plan = first.plan(client)
         judged = sum(row.expected is None for row in agenda.rows) if judge else 0
         return {
             "questions": len(agenda.rows),
@@ -62,7 +64,7 @@ async def _in_mode(agenda: Agenda, mode: str) -> list[Figures] | None:
     """Every arm's estimate if the first ran in `mode`, or None if it cannot."""
     first, *others = agenda.arms
     try:
-        changed = make_arm(agenda.desk, first.name, replace(first.setup, mode=mode))
+        changed = make_arm(agenda.client, first.name, replace(first.setup, mode=mode))
         others = [replace(arm, matches=arm.matches and changed) for arm in others]
         return [await _estimate(agenda, arm) for arm in (changed, *others)]
     except InputError:
@@ -73,7 +75,7 @@ async def _estimate(agenda: Agenda, arm: Arm) -> Figures:
     """For one run, without revisions."""
     rows = agenda.rows[:: len(agenda.rows) // SAMPLE + 1]
     questions = (agenda.question(row, 1, agenda.batch.share_facts) for row in rows)
-    manifests = [await agenda.desk.manifest(arm.plan(agenda.desk, it)) for it in questions]
+    manifests = [await agenda.client.manifest(arm.plan(agenda.client, it)) for it in questions]
     costs = [manifest["estimated_cost"] for manifest in manifests]
     return {
         "name": arm.name,

@@ -12,7 +12,7 @@ from moollm_committee.batch.jobs import Agenda, Job
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.batch.scores import Score, score
 from moollm_committee.errors import StorageError
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.runs import Outcome
 from moollm_committee.text import printable
 

@@ -19,7 +19,7 @@ from moollm_committee.batch.venues import Here, Purse, Venue
 from moollm_committee.errors import BudgetError
 from moollm_committee.journal.events import Capped
 from moollm_committee.reports.wording import SMALL_MODEL
-from moollm_committee.runs import Desk
+from moollm_committee.runs import Client
 from moollm_committee.text import plural
 
 
@@ -30,17 +30,17 @@ async def run_batch(
 
     Cancelling it writes the results so far, and the same batch goes on from there.
     """
-    async with Desk(project, concurrency=batch.concurrency, patient=True) as desk:
-        caps = desk.caps(batch.max_calls, batch.max_cost)
-        agenda = Agenda(batch, desk)
-        with closing(Ledger(desk.library.project / batch.out.expanduser())) as ledger:
+    async with Client(project, concurrency=batch.concurrency, patient=True) as client:
+        caps = client.caps(batch.max_calls, batch.max_cost)
+        agenda = Agenda(batch, client)
+        with closing(Ledger(client.library.project / batch.out.expanduser())) as ledger:
             async with _venue(agenda, caps) as venue:
                 return await _Sitting(agenda, ledger, venue, caps, watch).run()
 
 
 def _venue(agenda: Agenda, caps: Capped) -> AbstractAsyncContextManager[Venue]:
     if agenda.batch.queue is None:
-        return nullcontext(Here(agenda.desk, agenda.batch, caps, agenda.embedded))
+        return nullcontext(Here(agenda.client, agenda.batch, caps, agenda.embedded))
     from moollm_committee.batch.cluster.submitting import queued  # It needs an extra.
 
     return queued(agenda, agenda.batch.queue)
@@ -53,12 +53,12 @@ class _Sitting:
         self.agenda = agenda
         self.ledger = ledger
         self.venue = venue
-        self.desk = desk = agenda.desk
+        self.client = client = agenda.client
         self.judge = judging.appoint(agenda)
         self.pairings: list[judging.Pairing] = []
         self._catch_up()
-        self.standing = Standing(Purse(desk.gateway, caps, *ledger.spent()), agenda.notes)
-        self.scheduler = Scheduler(desk, ledger, venue, self.standing, watch or (lambda _: None))
+        self.standing = Standing(Purse(client.gateway, caps, *ledger.spent()), agenda.notes)
+        self.scheduler = Scheduler(client, ledger, venue, self.standing, watch or (lambda _: None))
 
     async def run(self) -> Figures:
         done = {line.key for line in self.ledger.lines() if line.finished}
@@ -84,13 +84,13 @@ class _Sitting:
     def _catch_up(self) -> None:
         """Reads what became of runs that were killed, or that a person has since resumed."""
         for line in self.ledger.lines():
-            if not line.finished and self.desk.journal.has(id := self.ledger.run_id(line.key)):
-                run = self.desk.open(id)
+            if not line.finished and self.client.journal.has(id := self.ledger.run_id(line.key)):
+                run = self.client.open(id)
                 self.ledger.end(line.key, run.outcome, run.state)
 
     def _price(self) -> None:
         arms = filter(None, [*self.agenda.arms, self.judge])
-        prices = (self.desk.gateway.price(model) for arm in arms for model in arm.models)
+        prices = (self.client.gateway.price(model) for arm in arms for model in arm.models)
         self.standing.priced = None not in prices
 
     def _note(self) -> None:
@@ -122,9 +122,9 @@ class _Sitting:
     def _has_moved(self, arm: Arm) -> bool:
         """Judged by the arm's first run, since reading every one would take long."""
         job = next(job for job in self.agenda.jobs if job.arm is arm)
-        if not self.desk.journal.has(id := self.ledger.run_id(job.key)):
+        if not self.client.journal.has(id := self.ledger.run_id(job.key)):
             return False
-        used = {request.endpoint for request in self.desk.journal.state(id).requests}
+        used = {request.endpoint for request in self.client.journal.state(id).requests}
         return bool(used - {None, *arm.endpoints})
 
     def _publish(self, **overrides: str) -> Figures:

@@ -18,7 +18,7 @@ from moollm_committee.journal.events import Activity, Capped, Stamped
 from moollm_committee.journal.outcome import unstarted
 from moollm_committee.journal.state import FINISHED
 from moollm_committee.models.budget import Budget
-from moollm_committee.runs import Desk, Run, Signal
+from moollm_committee.runs import Client, Run, Signal
 from moollm_committee.runs.preflight import Preflight
 
 
@@ -51,9 +51,9 @@ class _Place(NamedTuple):
 
 class Scheduler:
     def __init__(
-        self, desk: Desk, ledger: Ledger, venue: Venue, standing: Standing, watch: Watcher
+        self, client: Client, ledger: Ledger, venue: Venue, standing: Standing, watch: Watcher
     ) -> None:
-        self.desk = desk
+        self.client = client
         self.ledger = ledger
         self.venue = venue
         self.standing = standing
@@ -121,9 +121,9 @@ class Scheduler:
         return True
 
     def _worst_case(self, job: Job) -> tuple[int, float]:
-        desk = self.desk
+        client = self.client
         try:
-            return Preflight(job.plan(desk), desk.config, desk.gateway).share_needed()
+            return Preflight(job.plan(client), client.config, client.gateway).share_needed()
         except CommitteeError:
             return 0, 0  # The run will meet the same error, and report it.
 
@@ -152,10 +152,10 @@ class Scheduler:
 
     def _open(self, job: Job) -> Run:
         id = self.ledger.run_id(job.key)
-        if self.desk.journal.has(id):
-            return self.desk.open(id)
-        plan = replace(job.plan(self.desk), out=str(self.ledger.folder / "files" / id))
-        return self.desk.create(events.Started(plan), Capped(), id)
+        if self.client.journal.has(id):
+            return self.client.open(id)
+        plan = replace(job.plan(self.client), out=str(self.ledger.folder / "files" / id))
+        return self.client.create(events.Started(plan), Capped(), id)
 
     def _hear(self, signal: Signal) -> None:
         match signal:

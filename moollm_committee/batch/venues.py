@@ -8,7 +8,7 @@ from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.events import Capped
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
-from moollm_committee.runs import Desk, Run
+from moollm_committee.runs import Client, Run
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.specs.plan import Plan
 
@@ -31,8 +31,8 @@ class Venue(Protocol):
 
 
 class Here:
-    def __init__(self, desk: Desk, batch: Batch, caps: Capped, embedded: bool) -> None:
-        self.desk = desk
+    def __init__(self, client: Client, batch: Batch, caps: Capped, embedded: bool) -> None:
+        self.client = client
         self.caps = caps
         self.yes = batch.yes
         # Spare runs fill the slots of those that are starting or ending. Under a cap, they would
@@ -43,10 +43,10 @@ class Here:
 
     @property
     def refusal(self) -> CommitteeError | None:
-        return self.desk.gateway.refused
+        return self.client.gateway.refused
 
     def check(self, plan: Plan) -> Collection[str]:
-        return Preflight(plan, self.desk.config, self.desk.gateway).check(self.caps)
+        return Preflight(plan, self.client.config, self.client.gateway).check(self.caps)
 
     async def advance(self, run: Run, budget: Budget, allowance: Capped) -> None:
         await run.advance(yes=self.yes, budget=budget)

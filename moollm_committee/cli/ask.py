@@ -42,7 +42,7 @@ def read_question(question: str) -> str:
 def ask(question: str, dry_run: bool, **given: Any) -> int:
     """Put QUESTION to a committee. With - it is read from standard input."""
     with chairing(given) as chair:
-        plan = chair.desk.plan(options.setup_of(given, question=read_question(question)))
+        plan = chair.client.plan(options.setup_of(given, question=read_question(question)))
         return chair.preview(plan) if dry_run else chair.deliberate(plan)
 
 
@@ -59,7 +59,7 @@ def resume(reference: str, answer: dict[str, str], **given: Any) -> int:
     """
     changes = {it: given[it] for it in ("model", "seats", "api_base", "max_calls", "max_cost")}
     with chairing(given) as chair:
-        run = chair.desk.open(reference)
+        run = chair.client.open(reference)
         with run.held():
             if answer or not run.state.finished:
                 with chair.waiting("Checking the models"):

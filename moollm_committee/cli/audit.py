@@ -35,7 +35,10 @@ def audit(reference: str, call: str | None, as_json: bool) -> None:
 
 
 def _print(state: RunState) -> None:
-    calls = [(str(n), it.place, report.sight(it, state)) for n, it in enumerate(state.requests, 1)]
+    calls = [
+        (str(n), it.place, report.view_in_a_line(it, state))
+        for n, it in enumerate(state.requests, 1)
+    ]
     print_table([("CALL", "PLACE", "SAW"), *calls], cut=False)
     pairs = {(pair.reader, pair.author): pair for pair in report.pairs(state)}
     seats = list(dict.fromkeys(reader for reader, _ in pairs))

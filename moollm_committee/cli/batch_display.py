@@ -17,7 +17,7 @@ from moollm_committee.batch.measures import Figures
 from moollm_committee.batch.scheduling import Standing
 from moollm_committee.cli.output import print_table
 from moollm_committee.cli.printing import console, show
-from moollm_committee.plain import money, outline
+from moollm_committee.plain_text import money, outline
 from moollm_committee.reports.terminal import literal
 from moollm_committee.text import plural, printable
 

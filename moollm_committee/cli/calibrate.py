@@ -11,7 +11,7 @@ from moollm_committee.cli.chairing import Chair, chairing
 from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
-from moollm_committee.runs import Desk, Run
+from moollm_committee.runs import Client, Run
 from moollm_committee.text import printable
 from moollm_committee.tuning import calibration
 from moollm_committee.tuning.saving import save_dials
@@ -45,25 +45,25 @@ def calibrate(
     Each trial is a fork that stops when its debate ends. The caps hold for all trials together.
     """
     with chairing(given) as chair:
-        desk, library = chair.desk, chair.desk.library
-        run = desk.open(reference) if reference else _last(desk)
+        client, library = chair.client, chair.client.library
+        run = client.open(reference) if reference else _last(client)
         target = target or run.state.plan.committee
         members = _members(chair, target) if save else set()
         with ExitStack() as status:
             result = chair.loop.run(
                 calibration.calibrate(
-                    desk,
+                    client,
                     run,
                     iterations=iterations,
                     on_trial=_announcer(chair, status),
                     setup=options.setup_of(given),
-                    caps=desk.caps(given["max_calls"], given["max_cost"]),
+                    caps=client.caps(given["max_calls"], given["max_cost"]),
                 )
             )
         if not given["as_json"]:
             click.echo(printable(calibration.describe(result)))
-        best = desk.open(result.best.run) if result.best else run
-        turned = calibration.turned_dials(desk, best) if save else {}
+        best = client.open(result.best.run) if result.best else run
+        turned = calibration.turned_dials(client, best) if save else {}
         dials = {seat: levels for seat, levels in turned.items() if seat in members}
         saved = list(map(library.label, save_dials(library, target, dials))) if dials else []
     advice = [f"Saved {path}." for path in saved]
@@ -80,21 +80,21 @@ def calibrate(
     return EXIT_CODES[result.status]
 
 
-def _last(desk: Desk) -> Run:
+def _last(client: Client) -> Run:
     """Calibrating twice means the same run twice, not the trial that the first time left."""
-    run = desk.open("last")
+    run = client.open("last")
     parent = run.state.start.parent
-    return desk.open(parent) if parent and not run.state.finished else run
+    return client.open(parent) if parent and not run.state.finished else run
 
 
 def _members(chair: Chair, committee: str) -> set[str]:
     """Looked up before any trial is paid for."""
     try:
-        chair.desk.library.find("committee", committee)
+        chair.client.library.find("committee", committee)
     except InputError as error:
         message = f"The dials could not be saved: {error.message}"
         raise InputError(message, "Give its file with --committee PATH.") from error
-    return {member.id for member in chair.desk.library.committee(committee).members}
+    return {member.id for member in chair.client.library.committee(committee).members}
 
 
 def _announcer(chair: Chair, status: ExitStack) -> Callable[[Run], None]:

@@ -15,11 +15,11 @@ from moollm_committee.cli.progress import Progress
 from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.reports import terminal
 from moollm_committee.reports.hanging import Hanging
 from moollm_committee.reports.saving import with_record
-from moollm_committee.runs import Desk, Outcome, Run
+from moollm_committee.runs import Client, Outcome, Run
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import printable, title
 
@@ -28,12 +28,12 @@ from moollm_committee.text import printable, title
 class Chair:
     """Its loop stops between steps, so that a prompt at the terminal can be interrupted."""
 
-    desk: Desk
+    client: Client
     loop: asyncio.Runner
     options: dict[str, Any]
 
     def preview(self, plan: Plan) -> int:
-        manifest = self.loop.run(self.desk.manifest(plan))
+        manifest = self.loop.run(self.client.manifest(plan))
         if self.options["as_json"]:
             print_json(manifest)
         else:
@@ -41,9 +41,9 @@ class Chair:
         return 0
 
     def deliberate(self, plan: Plan) -> int:
-        caps = self.desk.caps(self.options["max_calls"], self.options["max_cost"])
+        caps = self.client.caps(self.options["max_calls"], self.options["max_cost"])
         with self.waiting("Checking the models"):
-            run = self.loop.run(self.desk.start(plan, caps))
+            run = self.loop.run(self.client.start(plan, caps))
         return self.report(run, self.see_through(run))
 
     def see_through(self, run: Run) -> Outcome:
@@ -88,11 +88,11 @@ class Chair:
 @contextmanager
 def chairing(options: dict[str, Any]) -> Iterator[Chair]:
     with asyncio.Runner() as loop:
-        desk = Desk()
+        client = Client()
         try:
-            yield Chair(desk, loop, options)
+            yield Chair(client, loop, options)
         finally:
-            loop.run(desk.aclose())
+            loop.run(client.aclose())
 
 
 def _opening(run: Run) -> Iterator[Any]:

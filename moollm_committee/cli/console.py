@@ -24,14 +24,14 @@ def console(**given: Any) -> int:
     """Chair a committee live. From a pipe, it reads one command a line and prints plain text."""
 
     def open_session(view: "View") -> "Session":
-        from moollm_committee.runs import Desk
+        from moollm_committee.runs import Client
         from moollm_committee.tui.commands.session import Session
 
-        desk = Desk()
-        caps = desk.caps(given["max_calls"], given["max_cost"])
+        client = Client()
+        caps = client.caps(given["max_calls"], given["max_cost"])
         # A bare `committee` gives an option that may repeat as a tuple, even for a mapping.
         chosen = {name: value for name, value in given.items() if value not in (None, ())}
-        return Session(desk, view, options.setup_of(chosen), caps, given["yes"])
+        return Session(client, view, options.setup_of(chosen), caps, given["yes"])
 
     if sys.stdin.isatty() and sys.stdout.isatty():
         return _on_screen(open_session)

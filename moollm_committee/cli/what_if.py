@@ -49,11 +49,11 @@ def _dials(ctx: click.Context, option: click.Parameter, given: Sequence[str]) ->
 def fork(reference: str, facts: Sequence[str], from_round: str | None, **given: Any) -> int:
     """Run RUN again with a change, reusing every call that the change does not touch."""
     with chairing(given) as chair:
-        parent = chair.desk.open(reference)
+        parent = chair.client.open(reference)
         changes = options.setup_of(given, **facts_of(facts, parent.state))
-        caps = chair.desk.caps(given["max_calls"], given["max_cost"])
+        caps = chair.client.caps(given["max_calls"], given["max_cost"])
         with chair.waiting("Checking the models"):
-            run = chair.loop.run(chair.desk.fork(parent.id, changes, from_round, caps))
+            run = chair.loop.run(chair.client.fork(parent.id, changes, from_round, caps))
         outcome = chair.see_through(run)
         code = chair.report(run, outcome)
         if not given["as_json"]:
@@ -68,8 +68,8 @@ def fork(reference: str, facts: Sequence[str], from_round: str | None, **given: 
 def follow_up(reference: str, question: str, dry_run: bool, **given: Any) -> int:
     """Put QUESTION to the committee of RUN, with that run's record and files before it."""
     with chairing(given) as chair:
-        earlier = chair.desk.open(reference)
+        earlier = chair.client.open(reference)
         record = earlier_record(earlier.outcome, earlier.state)
         setup = options.setup_of(given, question=read_question(question), attachments=[record])
-        plan = chair.desk.sequel(earlier.id, setup)
+        plan = chair.client.follow_up_plan(earlier.id, setup)
         return chair.preview(plan) if dry_run else chair.deliberate(plan)

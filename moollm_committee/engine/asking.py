@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from moollm_committee.engine import prompts
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host, RunError
-from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.replies import read_reply
-from moollm_committee.engine.turns import CheckError, Turn, lineup
+from moollm_committee.engine.turns import CheckError, SeatTurn, lineup
 from moollm_committee.errors import CommitteeError, ProviderError, ReplyError
 from moollm_committee.journal.events import Absent
 from moollm_committee.messages import Reply, Request
@@ -22,26 +22,26 @@ TRIES = 3
 Result = list[Entry] | ProviderError | ReplyError
 
 
-async def ask(host: Host, meeting: Meeting, step: Ask) -> None:
-    pairs = lineup(meeting, step)
-    count = meeting.begin(step, (seat for seat, _ in pairs), work=bool(pairs))
-    names, record = (step.id, step.name), meeting.record
+async def ask(host: Host, context: Context, step: Ask) -> None:
+    pairs = lineup(context, step)
+    count = context.begin(step, (seat for seat, _ in pairs), work=bool(pairs))
+    names, record = (step.id, step.name), context.record
 
     def call(slot: int) -> Call:
-        return Turn(meeting, step, count, slot, *pairs[slot]).call()
+        return SeatTurn(context, step, count, slot, *pairs[slot]).call()
 
     calls = [call(slot) for slot in range(len(pairs))]
     host.reserve([it for it in calls if _is_open(host, it)])
     if step.in_turns and calls:
-        results = [await _attempt(host, meeting, calls[0])]
+        results = [await _attempt(host, context, calls[0])]
         version = record.publish(names, _entries(results), single=step.single)
         for slot in range(1, len(calls)):
             calls[slot] = call(slot)  # Again, now that the earlier speakers can be heard.
-            results.append(await _attempt(host, meeting, calls[slot]))
+            results.append(await _attempt(host, context, calls[slot]))
             for entry in _entries(results[-1:]):
                 record.append(version, entry)
     else:
-        results = await _all_at_once(host, meeting, calls)
+        results = await _all_at_once(host, context, calls)
         record.publish(names, _entries(results), single=step.single)
     failures = [(it, r) for it, r in zip(calls, results, strict=True) if isinstance(r, Exception)]
     majority = len(calls) // 2 + 1
@@ -49,24 +49,24 @@ async def ask(host: Host, meeting: Meeting, step: Ask) -> None:
     if len(calls) - len(failures) < needed:
         answered = f"{len(calls) - len(failures)} of {len(calls)} answered, and it needs {needed}"
         lead = f'No quorum in "{step.title}": {answered}.' if len(calls) > 1 else ""
-        raise _failure(meeting, step.title, failures, lead)
+        raise _failure(context, step.title, failures, lead)
     for failed, error in failures:
         if failed.place not in host.state.absences:
             host.emit(Absent(failed.place, failed.round, step.id, failed.seats[0], error.message))
 
 
-async def insist(host: Host, meeting: Meeting, call: Call, title: str) -> list[Entry]:
+async def ask_required(host: Host, context: Context, call: Call, title: str) -> list[Entry]:
     """The entries from a call that the run cannot do without."""
     host.reserve([call] if _is_open(host, call) else [])
-    result = await _attempt(host, meeting, call)
+    result = await _attempt(host, context, call)
     if isinstance(result, Exception):
-        raise _failure(meeting, title, [(call, result)], "")
+        raise _failure(context, title, [(call, result)], "")
     return result
 
 
-async def _all_at_once(host: Host, meeting: Meeting, calls: Sequence[Call]) -> list[Result]:
+async def _all_at_once(host: Host, context: Context, calls: Sequence[Call]) -> list[Result]:
     """Every call is seen through before any error is raised, so no paid reply is dropped."""
-    attempts = (_attempt(host, meeting, call) for call in calls)
+    attempts = (_attempt(host, context, call) for call in calls)
     results: list[Result] = []
     for result in await asyncio.gather(*attempts, return_exceptions=True):
         if not isinstance(result, list | ProviderError | ReplyError):
@@ -75,7 +75,7 @@ async def _all_at_once(host: Host, meeting: Meeting, calls: Sequence[Call]) -> l
     return results
 
 
-async def _attempt(host: Host, meeting: Meeting, call: Call) -> Result:
+async def _attempt(host: Host, context: Context, call: Call) -> Result:
     """Replays the journal's replies to this place, and asks only if none of them will do."""
     if absence := host.state.absences.get(call.place):
         return ReplyError(absence.reason)
@@ -86,7 +86,7 @@ async def _attempt(host: Host, meeting: Meeting, call: Call) -> Result:
             if attempt < len(stored):
                 reply = stored[attempt]
             else:
-                seeded = replace(request, seed=_seed(meeting, call.place, attempt))
+                seeded = replace(request, seed=_seed(context, call.place, attempt))
                 reply = await host.send(call, seeded, attempt)
             entries = call.accept(read_reply(reply, request.schema))
         except ProviderError as error:
@@ -95,7 +95,7 @@ async def _attempt(host: Host, meeting: Meeting, call: Call) -> Result:
             request, fault = _sent_back(call.request, reply, error), error
         else:
             for entry in entries:
-                meeting.enter(entry)
+                context.enter(entry)
             return entries
     return ReplyError(
         f"no usable reply in {TRIES} tries. The last was sent back: {fault.message}",
@@ -110,8 +110,8 @@ def _sent_back(request: Request, reply: Reply, error: ReplyError) -> Request:
     return replace(request, task=task, max_tokens=request.max_tokens * (2 if reply.cut_off else 1))
 
 
-def _seed(meeting: Meeting, place: str, attempt: int) -> int:
-    key = repr((meeting.plan.seed, meeting.plan.take, place, attempt))
+def _seed(context: Context, place: str, attempt: int) -> int:
+    key = repr((context.plan.seed, context.plan.take, place, attempt))
     return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
 
 
@@ -125,7 +125,7 @@ def _entries(results: Sequence[Result]) -> list[Entry]:
 
 
 def _failure(
-    meeting: Meeting, title: str, failures: Sequence[tuple[Call, CommitteeError]], lead: str
+    context: Context, title: str, failures: Sequence[tuple[Call, CommitteeError]], lead: str
 ) -> RunError:
     causes: dict[tuple[str, str], dict[str, None]] = {}
     for call, error in failures:
@@ -134,5 +134,5 @@ def _failure(
         f'{", ".join(seats)} ({model}) failed in "{title}": {reason}'
         for (model, reason), seats in causes.items()
     ]
-    seats = list({meeting.original(id): None for group in causes.values() for id in group})
+    seats = list({context.original(id): None for group in causes.values() for id in group})
     return RunError("\n".join(filter(None, [lead, *lines])), failures[0][1].remedy, seats)

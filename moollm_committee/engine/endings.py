@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError
-from moollm_committee.engine.meeting import Meeting
 from moollm_committee.journal.outcome import blank_fields
-from moollm_committee.plain import is_blank, markdown, says_nothing, type_of
-from moollm_committee.record import Sight
+from moollm_committee.plain_text import is_blank, markdown, says_nothing, type_of
+from moollm_committee.record import Selector
 from moollm_committee.rules.votes import UNDECIDED, as_list
 from moollm_committee.specs.protocol import Output, Stop
 
@@ -22,11 +22,11 @@ class Ending(NamedTuple):
     grade: dict[str, Any] | None = None
 
 
-def ending(meeting: Meeting, stop: Stop) -> Ending:
-    end = _ending(meeting, stop.output, lambda source: meeting.value(source, stop.line))
+def ending(context: Context, stop: Stop) -> Ending:
+    end = _ending(context, stop.output, lambda source: context.value(source, stop.line))
     templates = {"headline": stop.output.headline, "note": stop.note}
     words = {
-        key: " ".join(meeting.text(it or "", stop.line).split()) for key, it in templates.items()
+        key: " ".join(context.text(it or "", stop.line).split()) for key, it in templates.items()
     }
     result = {**end.fields["result"], "outcome": stop.outcome}
     result |= {key: text for key, text in words.items() if text}
@@ -53,25 +53,25 @@ def with_nothing_to_grade(attempts: Sequence[Ending], blank: Ending) -> Ending:
     return end._replace(fields=end.fields | {"result": result | {"note": note}}, status="escalated")
 
 
-def unfinished(meeting: Meeting, output: Output, attempts: Sequence[Ending]) -> Ending:
+def unfinished(context: Context, output: Output, attempts: Sequence[Ending]) -> Ending:
     def as_far_as_known(source: str) -> Any:
         try:
-            return meeting.value(source, 0)
+            return context.value(source, 0)
         except RunError:
             return None
 
-    end = _ending(meeting, output, as_far_as_known)
+    end = _ending(context, output, as_far_as_known)
     latest = attempts[-1].grade if attempts else None
     return end._replace(
         fields=end.fields | {"evaluation": _evaluation(attempts, latest)}, remember={}
     )
 
 
-def _ending(meeting: Meeting, output: Output, value: Callable[[str], Any]) -> Ending:
-    plan = meeting.plan
+def _ending(context: Context, output: Output, value: Callable[[str], Any]) -> Ending:
+    plan = context.plan
     tally = value(output.decision) if output.decision else None
     said = _said(value(output.deliberation) if output.deliberation else None)
-    work = meeting.record.view(map(Sight, output.deliverable))
+    work = context.record.view(map(Selector, output.deliverable))
     deliberation = blank_fields(plan.question)["deliberation"] | said
     deliberation["for_evaluator"] = bool(plan.rubric) and not says_nothing([e.value for e in work])
     decision = None
@@ -90,10 +90,10 @@ def _ending(meeting: Meeting, output: Output, value: Callable[[str], Any]) -> En
     return Ending(
         {"deliberation": deliberation, "decision": decision, "result": values(output.result)},
         files={
-            name: f"# {name.removesuffix('.md')}\n\n{markdown(it, meeting.names)}\n"
+            name: f"# {name.removesuffix('.md')}\n\n{markdown(it, context.names)}\n"
             for name, it in values(output.files).items()
         },
-        folder=output.folder and meeting.text(output.folder, 0),
+        folder=output.folder and context.text(output.folder, 0),
         remember=values(output.remember),
     )
 

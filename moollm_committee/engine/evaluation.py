@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any
 
 from moollm_committee.engine import prompts
-from moollm_committee.engine.asking import insist
+from moollm_committee.engine.asking import ask_required
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host
-from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import closed, reply_form
 from moollm_committee.engine.turns import request_for, shown
 from moollm_committee.journal.events import Draft
 from moollm_committee.messages import Schema
-from moollm_committee.plain import is_blank, outline
-from moollm_committee.record import Entry, Sight
+from moollm_committee.plain_text import is_blank, outline
+from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.scoring import exact, score_of_checks, weighted_total
 from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, BaseStep
 from moollm_committee.specs.rubric import Criterion, Rubric
@@ -29,17 +29,17 @@ _TASK = (
 _REASON = {"type": "string", "x-sentences": 1, "description": "what it does well, or lacks"}
 
 
-async def evaluate(host: Host, meeting: Meeting, deliverable: tuple[str, ...]) -> dict[str, Any]:
+async def evaluate(host: Host, context: Context, deliverable: tuple[str, ...]) -> dict[str, Any]:
     """Grades the deliverable in a fresh context, and publishes the result as the critique."""
-    rubric, seat = meeting.plan.rubric, meeting.seat(EVALUATOR)
+    rubric, seat = context.plan.rubric, context.seat(EVALUATOR)
     assert rubric
-    attempt = meeting.begin(STEP, [EVALUATOR])
-    place, round = f"{STEP.path}/{EVALUATOR}#{attempt}", meeting.round
-    given = meeting.record.view([Sight("question"), Sight("files")])
-    work = [it for it in meeting.record.view(map(Sight, deliverable)) if not is_blank(it.value)]
+    attempt = context.begin(STEP, [EVALUATOR])
+    place, round = f"{STEP.path}/{EVALUATOR}#{attempt}", context.round
+    given = context.record.view([Selector("question"), Selector("files")])
+    work = [it for it in context.record.view(map(Selector, deliverable)) if not is_blank(it.value)]
     view = tuple(entry.id for entry in (*given, *work))
     shared = (
-        *shown(meeting, given),
+        *shown(context, given),
         *prompts.knowledge(seat),
         *(work_to_grade(entry.value) for entry in work),
     )
@@ -69,8 +69,8 @@ async def evaluate(host: Host, meeting: Meeting, deliverable: tuple[str, ...]) -
         accept,
         drafts,
     )
-    [entry] = await insist(host, meeting, call, STEP.title)
-    meeting.record.publish([CRITIQUE], [entry], single=True)
+    [entry] = await ask_required(host, context, call, STEP.title)
+    context.record.publish([CRITIQUE], [entry], single=True)
     evaluation: dict[str, Any] = entry.value
     return evaluation
 

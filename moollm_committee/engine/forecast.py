@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from moollm_committee import limits
 from moollm_committee.engine import evaluation, prompts
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError
-from moollm_committee.engine.meeting import Meeting
-from moollm_committee.engine.schemas import Form, describe, typical_tokens
+from moollm_committee.engine.schemas import SchemaBuilder, describe, typical_tokens
 from moollm_committee.engine.turns import lineup, room_for, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
 from moollm_committee.messages import Schema, estimate_tokens, most_tokens
 from moollm_committee.names import HUMAN
-from moollm_committee.record import Sight
+from moollm_committee.record import Selector
 from moollm_committee.specs.expressions import uses
 from moollm_committee.specs.isolation import inputs_read
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
-from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, Ask, Block, Step, Stop
+from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, Ask, Step, StepBlock, Stop
 from moollm_committee.specs.revision import revisions
 
 _PREAMBLE = estimate_tokens(prompts.PREAMBLE)
@@ -51,7 +51,7 @@ def forecast(plan: Plan) -> Forecast:
     if not (rubric and graded):
         return Forecast(first, first)
     schema, seat = evaluation.grading_schema(rubric), plan.seats[EVALUATOR]
-    given = walk.given([Sight("question"), Sight("files")])
+    given = walk.given([Selector("question"), Selector("files")])
     task = evaluation.grading_task(rubric) + describe(schema) + _own(seat)
     fixed = estimate_tokens(given) + estimate_tokens(task) + _PREAMBLE
     most = _most(given + task, schema), sum(walk.longest.get(name, 0) for name in graded)
@@ -70,7 +70,7 @@ class _Walk:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.meeting = Meeting(RunState("", [Stamped(1, 0, Started(plan))]), lambda event: None)
+        self.context = Context(RunState("", [Stamped(1, 0, Started(plan))]), lambda event: None)
         self.unknown = {name for step in plan.protocol.all_steps() for name in (step.id, step.name)}
         self.unknown -= plan.inputs.keys()  # Until a step rewrites them.
         self.unknown |= {name for name, role in plan.protocol.roles.items() if role.cast_from}
@@ -87,9 +87,9 @@ class _Walk:
         stopped: list[Expected] = []
         for step in steps:
             certain = self.is_known(step.when)
-            if certain and step.when and not self.meeting.value(step.when, step.line):
+            if certain and step.when and not self.context.value(step.when, step.line):
                 continue
-            for _ in range(step.repeat if isinstance(step, Block) else 1):
+            for _ in range(step.repeat if isinstance(step, StepBlock) else 1):
                 onward, ended = self.step(step)
                 if ended or onward is None:
                     stopped = max(stopped, through + ended, key=len)
@@ -102,7 +102,7 @@ class _Walk:
         if isinstance(step, Stop):
             return None, []
         self.unknown.add(step.name)
-        if not isinstance(step, Block):
+        if not isinstance(step, StepBlock):
             return self.ask(step) if isinstance(step, Ask) and step.role != HUMAN else [], []
         through, stopped = self.steps(step.steps)
         if through and step.fusable and self.plan.mode == SPEED_OF_LIGHT:
@@ -121,10 +121,12 @@ class _Walk:
         return through, stopped
 
     def ask(self, step: Ask) -> list[Expected]:
-        form = Form(self.plan.inputs["options"], self.plan.files, lambda source: ["..."])
-        schema = form.schema(step.returns) or {"type": "object", "properties": {}}
+        builder = SchemaBuilder(
+            self.plan.inputs["options"], self.plan.files, lambda source: ["..."]
+        )
+        schema = builder.schema(step.returns) or {"type": "object", "properties": {}}
         output = typical_tokens(schema)
-        read = map(Sight, inputs_read(self.plan.protocol, step))
+        read = map(Selector, inputs_read(self.plan.protocol, step))
         given, task = self.given(step.sees), step.prompt + describe(schema)
         fixed = estimate_tokens(given) + _PREAMBLE + estimate_tokens(task)
         most = _most(given + task + self.given([it for it in read if it.name != "files"]), schema)
@@ -156,7 +158,7 @@ class _Walk:
 
     def speakers(self, step: Ask) -> list[str]:
         if step.role not in self.unknown and self.is_known(step.who) and self.is_known(step.per):
-            return [seat for seat, _ in lineup(self.meeting, step)]
+            return [seat for seat, _ in lineup(self.context, step)]
         seats = self.most_seats(step.role)
         if not step.per:
             return seats
@@ -170,8 +172,8 @@ class _Walk:
         role, seats = self.plan.protocol.roles[name], list(self.plan.roles[name])
         return (seats * role.most)[: role.most] if role.cast_from else seats
 
-    def given(self, sees: Sequence[Sight]) -> str:
-        return "".join(shown(self.meeting, self.meeting.record.view(sees)))
+    def given(self, sees: Sequence[Selector]) -> str:
+        return "".join(shown(self.context, self.context.record.view(sees)))
 
     def is_known(self, source: str | None) -> bool:
         return source is None or not uses(source).entries & self.unknown

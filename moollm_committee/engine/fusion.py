@@ -5,16 +5,16 @@ from itertools import groupby
 from typing import Any
 
 from moollm_committee.engine import prompts
-from moollm_committee.engine.asking import insist
+from moollm_committee.engine.asking import ask_required
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host
-from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import closed, describe, reply_form
-from moollm_committee.engine.turns import CheckError, Turn, lineup, request_for, shown
+from moollm_committee.engine.turns import CheckError, SeatTurn, lineup, request_for, shown
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Draft
 from moollm_committee.record import Entry
 from moollm_committee.specs.plan import Plan
-from moollm_committee.specs.protocol import Ask, Block
+from moollm_committee.specs.protocol import Ask, StepBlock
 
 _BRIEF = (
     "Write this part of the deliberation in one reply, playing every member below. Keep each true "
@@ -26,7 +26,7 @@ _BRIEF = (
 def check_fusable(plan: Plan, identity: Callable[[str], object]) -> None:
     """Refuses speed of light where one call could not keep the protocol's promises."""
     protocol = plan.protocol
-    blocks = [s for s in protocol.all_steps() if isinstance(s, Block) and s.fusable]
+    blocks = [s for s in protocol.all_steps() if isinstance(s, StepBlock) and s.fusable]
     reasons = [reason for block in blocks for reason in _objections(plan, block, identity)]
     if protocol.isolation and not blocks:
         reasons.append("its isolation rules keep its seats apart, so it has nothing to fuse")
@@ -37,14 +37,14 @@ def check_fusable(plan: Plan, identity: Callable[[str], object]) -> None:
         )
 
 
-def _objections(plan: Plan, block: Block, identity: Callable[[str], object]) -> Iterator[str]:
+def _objections(plan: Plan, block: StepBlock, identity: Callable[[str], object]) -> Iterator[str]:
     steps = [step for step in block.steps if isinstance(step, Ask)]
     seats = {id: plan.seats[id] for step in steps for id in plan.roles[step.role]}
-    seen = {sight.name for step in steps for sight in step.sees}
+    seen = {selector.name for step in steps for selector in step.sees}
     touched = seen | {name for step in steps for name in (step.id, step.name, step.role)}
     touched |= {role for role, ids in plan.roles.items() if seats.keys() & set(ids)}
     for rule in plan.protocol.isolation:
-        if touched & {rule.keep, *(sight.name for sight in rule.forbidden)}:
+        if touched & {rule.keep, *(selector.name for selector in rule.forbidden)}:
             yield f'fusing "{block.id}" would break the isolation rule on line {rule.line}'
     for step in plan.protocol.all_steps():
         if isinstance(step, Ask) and step.private and touched & {step.id, step.name}:
@@ -58,25 +58,25 @@ def _objections(plan: Plan, block: Block, identity: Callable[[str], object]) -> 
         yield f"its seats have different models ({models})"
 
 
-async def fuse(host: Host, meeting: Meeting, block: Block, count: int) -> None:
-    rounds: list[tuple[Ask, list[Turn]]] = []
+async def fuse(host: Host, context: Context, block: StepBlock, count: int) -> None:
+    rounds: list[tuple[Ask, list[SeatTurn]]] = []
     for step in block.steps:
         assert isinstance(step, Ask)
-        if step.when is None or meeting.value(step.when, step.line):
-            pairs = lineup(meeting, step)
-            n = meeting.begin(step, (seat for seat, _ in pairs))
+        if step.when is None or context.value(step.when, step.line):
+            pairs = lineup(context, step)
+            n = context.begin(step, (seat for seat, _ in pairs))
             rounds.append(
-                (step, [Turn(meeting, step, n, i, *pair) for i, pair in enumerate(pairs)])
+                (step, [SeatTurn(context, step, n, i, *pair) for i, pair in enumerate(pairs)])
             )
     turns = [turn for _, in_round in rounds for turn in in_round]
-    call = _call(meeting, f"{block.path}#{count}", turns) if turns else None
-    entries = await insist(host, meeting, call, block.title) if call else []
+    call = _call(context, f"{block.path}#{count}", turns) if turns else None
+    entries = await ask_required(host, context, call, block.title) if call else []
     for step, _ in rounds:
         made = (entry for entry in entries if entry.step == step.id)
-        meeting.record.publish((step.id, step.name), made, single=step.single)
+        context.record.publish((step.id, step.name), made, single=step.single)
 
 
-def _call(meeting: Meeting, place: str, turns: list[Turn]) -> Call:
+def _call(context: Context, place: str, turns: list[SeatTurn]) -> Call:
     seats = tuple(dict.fromkeys(turn.seat for turn in turns))
     view = {entry.id: entry for turn in turns for entry in turn.view}
     sources = tuple(dict.fromkeys(id for turn in turns for id in turn.sources))
@@ -84,7 +84,7 @@ def _call(meeting: Meeting, place: str, turns: list[Turn]) -> Call:
     schema = closed({id: closed({_key(t): t.schema for t in ts}) for id, ts in rounds.items()})
     task = prompts.sections(
         f"## Your task\n{_BRIEF}",
-        (f"### Card: {id}\n{prompts.card(meeting.seat(id), meeting.names[id])}" for id in seats),
+        (f"### Card: {id}\n{prompts.card(context.seat(id), context.names[id])}" for id in seats),
         (_round(group, "Task", [turn.task for turn in group]) for group in rounds.values()),
     )
 
@@ -114,12 +114,12 @@ def _call(meeting: Meeting, place: str, turns: list[Turn]) -> Call:
         slots = ((turn, rounds.get(turn.step.id, {}).get(_key(turn))) for turn in turns)
         return [turn.draft(slot) for turn, slot in slots if isinstance(slot, dict)]
 
-    shared = shown(meeting, sorted(view.values(), key=lambda entry: (entry.round, entry.slot)))
-    request = request_for(meeting.seat(seats[0]).model, shared, task, schema, None)
+    shared = shown(context, sorted(view.values(), key=lambda entry: (entry.round, entry.slot)))
+    request = request_for(context.seat(seats[0]).model, shared, task, schema, None)
     return Call(place, turns[0].round, seats, sources, request, form, accept, drafts)
 
 
-def _round(turns: list[Turn], label: str, texts: list[str]) -> str:
+def _round(turns: list[SeatTurn], label: str, texts: list[str]) -> str:
     """What is the same for every turn of a round is said once."""
     heading = f'### Round "{turns[0].step.id}", with the turns {", ".join(map(_key, turns))}'
     if len(set(texts)) == 1:
@@ -128,5 +128,5 @@ def _round(turns: list[Turn], label: str, texts: list[str]) -> str:
     return "\n".join([heading, *each])
 
 
-def _key(turn: Turn) -> str:
+def _key(turn: SeatTurn) -> str:
     return f"{turn.seat}_to_{turn.target}" if turn.target else turn.seat

@@ -8,6 +8,7 @@ import msgspec
 from moollm_committee import limits
 from moollm_committee.engine import evaluation
 from moollm_committee.engine.asking import ask
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.endings import (
     Ending,
     ending,
@@ -17,14 +18,13 @@ from moollm_committee.engine.endings import (
 )
 from moollm_committee.engine.fusion import fuse
 from moollm_committee.engine.host import Host
-from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.waiting import consult, execute
 from moollm_committee.names import HUMAN
-from moollm_committee.record import Sight
+from moollm_committee.record import Selector
 from moollm_committee.rules.registry import RULES
 from moollm_committee.specs.expressions import ExpressionError
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
-from moollm_committee.specs.protocol import Ask, Block, Compute, Exec, Step, Stop
+from moollm_committee.specs.protocol import Ask, Compute, Exec, Step, StepBlock, Stop
 from moollm_committee.specs.revision import authors, redraft
 
 
@@ -34,7 +34,7 @@ class Interpreter:
     def __init__(self, host: Host, stage: str | None = None, approve: bool = False) -> None:
         self.host = host
         self.approve = approve
-        self.meeting = Meeting(host.state, host.emit, stage)
+        self.context = Context(host.state, host.emit, stage)
         self.protocol = host.state.plan.protocol
         self.attempts: list[Ending] = []
         self._output = self.protocol.output
@@ -44,19 +44,19 @@ class Interpreter:
     async def run(self) -> Ending:
         """Raises Pause, RunError or BudgetError if the run cannot finish now."""
         if self.protocol.sees("manifest"):
-            self.meeting.give(
-                "manifest", self.host.manifest(), slot=len(self.meeting.record.entries)
+            self.context.give(
+                "manifest", self.host.manifest(), slot=len(self.context.record.entries)
             )
         stop = await self._steps(self.protocol.steps)
         while True:
             assert stop, "a protocol ends with a stop that always applies"
             self._output = stop.output
-            attempt = ending(self.meeting, stop)
+            attempt = ending(self.context, stop)
             if not attempt.fields["deliberation"]["for_evaluator"]:
-                if self.meeting.plan.rubric and stop.output.deliverable:
+                if self.context.plan.rubric and stop.output.deliverable:
                     return with_nothing_to_grade(self.attempts, attempt)
                 return verdict(self.attempts, ungraded=attempt)
-            grade = await evaluation.evaluate(self.host, self.meeting, stop.output.deliverable)
+            grade = await evaluation.evaluate(self.host, self.context, stop.output.deliverable)
             self.attempts.append(attempt._replace(grade=grade))
             revision = self._revision(stop)
             if grade["passed"] or not revision:
@@ -65,11 +65,11 @@ class Interpreter:
 
     def so_far(self) -> Ending:
         """What a run that has not finished can still hand over."""
-        return unfinished(self.meeting, self._output, self.attempts)
+        return unfinished(self.context, self._output, self.attempts)
 
     async def _steps(self, steps: Sequence[Step]) -> Stop | None:
         for step in steps:
-            applies = step.when is None or self.meeting.value(step.when, step.line)
+            applies = step.when is None or self.context.value(step.when, step.line)
             if applies and (stop := await self._step(step)):
                 return stop
         return None
@@ -78,37 +78,37 @@ class Interpreter:
         match step:
             case Stop():
                 return step
-            case Block():
+            case StepBlock():
                 return await self._block(step)
             case Ask() if step.role == HUMAN:
-                consult(self.host, self.meeting, step, self.approve)
+                consult(self.host, self.context, step, self.approve)
             case Ask():
-                await ask(self.host, self.meeting, step)
+                await ask(self.host, self.context, step)
             case Exec():
-                await execute(self.host, self.meeting, step)
+                await execute(self.host, self.context, step)
             case Compute():
                 self._compute(step)
         return None
 
-    async def _block(self, block: Block) -> Stop | None:
-        meeting, stop = self.meeting, None
-        outer = meeting.repeat
+    async def _block(self, block: StepBlock) -> Stop | None:
+        context, stop = self.context, None
+        outer = context.repeat
         for n in range(1, block.repeat + 1):
-            meeting.repeat = n if block.repeat > 1 else outer
-            if block.fusable and meeting.plan.mode == SPEED_OF_LIGHT:
+            context.repeat = n if block.repeat > 1 else outer
+            if block.fusable and context.plan.mode == SPEED_OF_LIGHT:
                 self._fusions[block.id] += 1
-                await fuse(self.host, meeting, block, self._fusions[block.id])
+                await fuse(self.host, context, block, self._fusions[block.id])
             else:
                 stop = await self._steps(block.steps)
-            if stop or (block.until and meeting.value(block.until, block.line)):
+            if stop or (block.until and context.value(block.until, block.line)):
                 break
-        meeting.repeat = outer
+        context.repeat = outer
         return stop
 
     def _compute(self, step: Compute) -> None:
-        meeting = self.meeting
-        arguments = {name: meeting.value(it, step.line) for name, it in step.arguments.items()}
-        with meeting.blaming(step.line):
+        context = self.context
+        arguments = {name: context.value(it, step.line) for name, it in step.arguments.items()}
+        with context.blaming(step.line):
             try:
                 value = RULES[step.rule](**arguments)
             except KeyError as error:
@@ -117,7 +117,7 @@ class Interpreter:
             except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
                 message = f"{step.rule} cannot use what it was given ({error!r})."
                 raise ExpressionError(message, "See its arguments in docs/protocols.md.") from error
-            sources = meeting.sources(step.arguments.values())
+            sources = context.sources(step.arguments.values())
             encoded = msgspec.json.encode(value)
             self._computed += len(encoded) + sum(map(len, sources))
             if self._computed > limits.COMPUTED_SIZE:
@@ -125,22 +125,22 @@ class Interpreter:
                     f"the computed values pass the limit of {limits.COMPUTED_SIZE:,} characters.",
                     "Repeat less, or keep smaller values.",
                 )
-        count = meeting.begin(step, work=False)
+        count = context.begin(step, work=False)
         # Through JSON, so that the value is the same now as when the journal gives it back.
         stored = msgspec.json.decode(encoded)
-        meeting.conclude(step, count, stored, kind="computed", sources=sources)
+        context.conclude(step, count, stored, kind="computed", sources=sources)
 
     def _revision(self, stop: Stop) -> Sequence[Step]:
         """The steps that answer a critique, or none if there may be no more attempts."""
-        if len(self.attempts) > self.meeting.plan.max_revisions or self.host.state.launches:
+        if len(self.attempts) > self.context.plan.max_revisions or self.host.state.launches:
             return ()
         if self.protocol.revise:
             return self.protocol.revise
-        latest = self.meeting.record.view(map(Sight, stop.output.deliverable))
+        latest = self.context.record.view(map(Selector, stop.output.deliverable))
         written = {entry.step for entry in latest}
         author = next(
             (it for it in authors(self.protocol, stop.output.deliverable) if it.id in written), None
         )
         # A computed step that was never reached has nothing to bring up to date.
-        reached = self.meeting.record.versions
+        reached = self.context.record.versions
         return [it for it in redraft(self.protocol, author) if it.id in reached] if author else []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from moollm_committee.messages import Schema
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.rules import votes
 from moollm_committee.rules.citations import locate
 from moollm_committee.specs.attachment import Attachment
@@ -18,7 +18,7 @@ _SENTENCE_TOKENS = 28
 
 
 @dataclass(frozen=True)
-class Form:
+class SchemaBuilder:
     """What a shape depends on: the ballot, the files, and the values of `one of` expressions."""
 
     options: Sequence[str]

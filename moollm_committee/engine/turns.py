@@ -5,15 +5,21 @@ from functools import cached_property
 from typing import Any
 
 from moollm_committee.engine import prompts
+from moollm_committee.engine.anonymity import NO_MASK, Mask
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, RunError
-from moollm_committee.engine.masks import NO_MASK, Mask
-from moollm_committee.engine.meeting import Meeting
-from moollm_committee.engine.schemas import Form, closed, inside, reply_form, typical_tokens
+from moollm_committee.engine.schemas import (
+    SchemaBuilder,
+    closed,
+    inside,
+    reply_form,
+    typical_tokens,
+)
 from moollm_committee.errors import ReplyError
 from moollm_committee.journal.events import Draft
 from moollm_committee.messages import Request, Schema
 from moollm_committee.names import HUMAN
-from moollm_committee.record import Entry, Sight
+from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
 from moollm_committee.specs import expressions
 from moollm_committee.specs.definitions import LEAD_INS
@@ -24,25 +30,25 @@ from moollm_committee.specs.protocol import REMARKS, SEAT_NAMES, Ask
 LEAST_ROOM = 1024  # Output tokens. A reply that is cut off is asked for again with twice as many.
 
 
-def lineup(meeting: Meeting, step: Ask) -> list[tuple[str, str | None]]:
+def lineup(context: Context, step: Ask) -> list[tuple[str, str | None]]:
     """Each seat that a step asks, with its target, in the order that they enter the record."""
-    seats = meeting.seats_of(step.role)
+    seats = context.seats_of(step.role)
     if step.who:
-        seats = _seats(meeting, step, step.who, among=seats)
+        seats = _seats(context, step, step.who, among=seats)
     if not step.per:
         return [(seat, None) for seat in seats]
     return [
         (seat, target)
         for seat in seats
-        for target in _seats(meeting, step, step.per, **seat_scope(meeting, step, seat))
+        for target in _seats(context, step, step.per, **seat_scope(context, step, seat))
     ]
 
 
-def seat_scope(meeting: Meeting, step: Ask, seat: str) -> dict[str, Any]:
+def seat_scope(context: Context, step: Ask, seat: str) -> dict[str, Any]:
     """What `me`, `card`, `next` and `others` mean to a seat."""
-    peers = meeting.seats_of(meeting.plan.protocol.roles[step.role].among or step.role)
+    peers = context.seats_of(context.plan.protocol.roles[step.role].among or step.role)
     others = [peer for peer in peers if peer != seat]
-    persona = meeting.seat(seat).card
+    persona = context.seat(seat).card
     card = {
         "name": persona.name,
         "challenges": [id for id in persona.challenges if id in others],
@@ -53,13 +59,13 @@ def seat_scope(meeting: Meeting, step: Ask, seat: str) -> dict[str, Any]:
     return {"me": seat, "card": card, "next": following, "others": others}
 
 
-def shown(meeting: Meeting, entries: Iterable[Entry], mask: Mask = NO_MASK) -> tuple[str, ...]:
+def shown(context: Context, entries: Iterable[Entry], mask: Mask = NO_MASK) -> tuple[str, ...]:
     """Entries as a prompt quotes them."""
-    cache = meeting.rendered if mask is NO_MASK else {}
-    names = meeting.names.including(mask.labels)
+    cache = context.rendered if mask is NO_MASK else {}
+    names = context.names.including(mask.labels)
     for entry in (entries := list(entries)):
         if entry.id not in cache:
-            heading = meeting.title_of(entry)
+            heading = context.title_of(entry)
             cache[entry.id] = prompts.material(entry, heading, mask.on(entry.value), names)
     return tuple(part for entry in entries for part in cache[entry.id])
 
@@ -75,33 +81,33 @@ def room_for(typical_reply: int) -> int:
     return max(LEAST_ROOM, 3 * typical_reply)
 
 
-class Turn:
+class SeatTurn:
     def __init__(
-        self, meeting: Meeting, step: Ask, count: int, slot: int, seat: str, target: str | None
+        self, context: Context, step: Ask, count: int, slot: int, seat: str, target: str | None
     ) -> None:
-        self.meeting = meeting
+        self.context = context
         self.step = step
         self.seat = seat
         self.target = target
-        self.round = meeting.round
+        self.round = context.round
         self.slot = slot
         self.place = f"{step.path}/{seat}{f'>{target}' if target else ''}#{count}"
-        self.mask = Mask.for_reader(meeting, seat) if step.anonymous else NO_MASK
+        self.mask = Mask.for_reader(context, seat) if step.anonymous else NO_MASK
         reader = None if seat == HUMAN else seat
-        view = meeting.record.view([*step.sees, Sight(REMARKS, every=True)], reader, target)
+        view = context.record.view([*step.sees, Selector(REMARKS, every=True)], reader, target)
         self.view = self.mask.entries(view)
-        read = meeting.record.view(map(Sight, inputs_read(meeting.plan.protocol, step)), reader)
+        read = context.record.view(map(Selector, inputs_read(context.plan.protocol, step)), reader)
         self._visible = {entry.id for entry in (*view, *read)}
-        ids = [*(entry.id for entry in (*view, *read)), *meeting.origins(step.role)]
+        ids = [*(entry.id for entry in (*view, *read)), *context.origins(step.role)]
         self.sources = tuple(dict.fromkeys(ids))
         self._given: dict[str, Any] = (
-            {} if seat == HUMAN else seat_scope(meeting, step, seat) | {"target": target}
+            {} if seat == HUMAN else seat_scope(context, step, seat) | {"target": target}
         )
-        self._form = Form(self.lookup("options") or (), meeting.plan.files, self.value)
+        self._schemas = SchemaBuilder(self.lookup("options") or (), context.plan.files, self.value)
 
     def call(self) -> Call:
         self.check_isolation(self.sources)
-        seat = self.meeting.seat(self.seat)
+        seat = self.context.seat(self.seat)
         task = prompts.sections(
             f"## Your part\n{prompts.card(seat, self.name)}",
             prompts.knowledge(seat),
@@ -109,7 +115,7 @@ class Turn:
         )
         own = seat.card.temperature
         temperature = self.step.temperature if own is None else own
-        shared = shown(self.meeting, self.view, self.mask)
+        shared = shown(self.context, self.view, self.mask)
         return Call(
             self.place,
             self.round,
@@ -123,7 +129,7 @@ class Turn:
 
     @property
     def name(self) -> str:
-        return self.mask.labels.get(self.seat) or self.meeting.names[self.seat]
+        return self.mask.labels.get(self.seat) or self.context.names[self.seat]
 
     @cached_property
     def task(self) -> str:
@@ -131,7 +137,7 @@ class Turn:
 
     @cached_property
     def schema(self) -> Schema:
-        schema = self._form.schema(self.step.returns) or closed({})
+        schema = self._schemas.schema(self.step.returns) or closed({})
         for path, template in self.step.lead_ins.items():
             lead, field = " ".join(self.text(template).split()), inside(schema, path)
             if lead and field:
@@ -143,7 +149,7 @@ class Turn:
 
     def entry(self, reply: dict[str, Any], sources: tuple[str, ...]) -> Entry:
         """The entry for a reply that fits the schema. Raises ReplyError if it fails a check."""
-        value = self._form.recorded(self.step.returns, reply)
+        value = self._schemas.recorded(self.step.returns, reply)
         failed = (check for check in self.step.checks if not self.value(check.that, reply=value))
         if reasons := [self.text(check.otherwise, reply=value) for check in failed]:
             raise CheckError(" ".join(reasons))
@@ -158,36 +164,36 @@ class Turn:
         return Draft(self.place, self.round, self.seat, self.target, self.mask.off(reply))
 
     def check_isolation(self, sources: tuple[str, ...]) -> None:
-        meeting, protocol = self.meeting, self.meeting.plan.protocol
-        roles = meeting.roles_of(self.seat)
+        context, protocol = self.context, self.context.plan.protocol
+        roles = context.roles_of(self.seat)
         if leak := find_leak(
-            protocol.isolation, meeting.record, self.step, self.seat, roles, sources
+            protocol.isolation, context.record, self.step, self.seat, roles, sources
         ):
             problem = leak.problem(protocol.file)
             raise RunError(f"{problem.file}:{problem.line}: {problem.cause}", problem.fix)
 
     def value(self, source: str, **given: Any) -> Any:
-        with self.meeting.blaming(self.step.line):
+        with self.context.blaming(self.step.line):
             return expressions.evaluate(
                 source, lambda n: given[n] if n in given else self.lookup(n)
             )
 
     def text(self, template: str, **given: Any) -> str:
-        with self.meeting.blaming(self.step.line):
+        with self.context.blaming(self.step.line):
             return expressions.render(
                 template, lambda n: given[n] if n in given else self.lookup(n)
             )
 
     def lookup(self, name: str) -> Any:
         if name == NAMES:
-            return self.meeting.names | {label: label for label in self.mask.labels.values()}
+            return self.context.names | {label: label for label in self.mask.labels.values()}
         if name in ("me", "next", "target"):
             return self.mask.labels.get(self._given[name], self._given[name])
         if name in SEAT_NAMES:
             value = self._given[name]
         else:
-            value = self.meeting.lookup(name, lambda entry: entry.id in self._visible)
-        if name == "others" or name in self.meeting.plan.protocol.roles:
+            value = self.context.lookup(name, lambda entry: entry.id in self._visible)
+        if name == "others" or name in self.context.plan.protocol.roles:
             return self.mask.seats(value)
         return self.mask.replies(value) if isinstance(value, list) else self.mask.on(value)
 
@@ -197,14 +203,14 @@ class CheckError(ReplyError):
 
 
 def _seats(
-    meeting: Meeting, step: Ask, source: str, among: list[str] | None = None, **given: Any
+    context: Context, step: Ask, source: str, among: list[str] | None = None, **given: Any
 ) -> list[str]:
-    ids = [id for id in as_list(meeting.value(source, step.line, **given)) if id is not None]
-    allowed = list(meeting.names) if among is None else among
+    ids = [id for id in as_list(context.value(source, step.line, **given)) if id is not None]
+    allowed = list(context.names) if among is None else among
     for id in ids:
         if id not in allowed:
             raise RunError(
-                f'{meeting.plan.protocol.file}:{step.line}: "{id}" is not a seat here.',
+                f'{context.plan.protocol.file}:{step.line}: "{id}" is not a seat here.',
                 f"who and per give seats' ids, such as {', '.join(allowed)}.",
             )
     return list(dict.fromkeys(ids))

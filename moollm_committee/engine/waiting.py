@@ -4,23 +4,23 @@ from textwrap import indent
 from typing import Any
 
 from moollm_committee.engine import prompts
+from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Host, Pause
-from moollm_committee.engine.meeting import Meeting
 from moollm_committee.engine.schemas import closed
-from moollm_committee.engine.turns import CheckError, Turn, shown
+from moollm_committee.engine.turns import CheckError, SeatTurn, shown
 from moollm_committee.journal.events import Answered, Exited, Launched
 from moollm_committee.messages import Schema
 from moollm_committee.names import HUMAN
-from moollm_committee.plain import is_blank, outline
-from moollm_committee.record import Entry, Sight
+from moollm_committee.plain_text import is_blank, outline
+from moollm_committee.record import Entry, Selector
 from moollm_committee.specs.isolation import inputs_read
 from moollm_committee.specs.protocol import Ask, Exec
 
 _INTERRUPTED = closed({"action": {"type": "string", "enum": ["keep", "rerun"]}})
 
 
-def consult(host: Host, meeting: Meeting, step: Ask, approve: bool) -> None:
-    turn = Turn(meeting, step, meeting.begin(step, [HUMAN]), 0, HUMAN, None)
+def consult(host: Host, context: Context, step: Ask, approve: bool) -> None:
+    turn = SeatTurn(context, step, context.begin(step, [HUMAN]), 0, HUMAN, None)
     if approve and step.approval and turn.place not in host.state.answers:
         fields = turn.schema["properties"]
         answer = {name: True for name, field in fields.items() if field["type"] == "boolean"}
@@ -32,39 +32,39 @@ def consult(host: Host, meeting: Meeting, step: Ask, approve: bool) -> None:
         except CheckError as error:
             objection = error.message
         else:
-            meeting.enter(entry)
-            meeting.record.publish((step.id, step.name), [entry], single=True)
+            context.enter(entry)
+            context.record.publish((step.id, step.name), [entry], single=True)
             return
     to_read = [entry for entry in turn.view if entry.name not in ("question", "files")]
     material = prompts.sections(
-        _for_a_person(meeting, it) for it in to_read if not is_blank(it.value)
+        _for_a_person(context, it) for it in to_read if not is_blank(it.value)
     )
     prompt = prompts.sections(objection, turn.task)
     raise Pause(_pending(turn.place, prompt, turn.schema, material, step.approval))
 
 
-async def execute(host: Host, meeting: Meeting, step: Exec) -> None:
-    count = meeting.begin(step)
+async def execute(host: Host, context: Context, step: Exec) -> None:
+    count = context.begin(step)
     place, state = f"{step.path}#{count}", host.state
-    view = meeting.record.view(step.sees)
-    read = meeting.record.view(map(Sight, inputs_read(meeting.plan.protocol, step)))
+    view = context.record.view(step.sees)
+    read = context.record.view(map(Selector, inputs_read(context.plan.protocol, step)))
     if place not in state.exits:
-        command = meeting.plan.command(step) or ""
+        command = context.plan.command(step) or ""
         if state.launches[place] and _after_interruption(host, place, command) == "keep":
             result = host.recover(place)
         else:
-            stdin = prompts.sections(shown(meeting, view), meeting.text(step.prompt, step.line))
+            stdin = prompts.sections(shown(context, view), context.text(step.prompt, step.line))
             host.emit(Launched(place, command))
             result = await host.execute(place, command, stdin)
         host.emit(Exited(place, result))
     sources = tuple(entry.id for entry in (*view, *read))
     value = {"_type": "execution", **state.exits[place]}
-    meeting.conclude(step, count, value, kind="command", sources=sources)
+    context.conclude(step, count, value, kind="command", sources=sources)
 
 
-def _for_a_person(meeting: Meeting, entry: Entry) -> str:
-    heading = prompts.heading_of(entry, meeting.title_of(entry), meeting.names)
-    return f"{heading}\n{indent(outline(entry.value, meeting.names), '  ')}"
+def _for_a_person(context: Context, entry: Entry) -> str:
+    heading = prompts.heading_of(entry, context.title_of(entry), context.names)
+    return f"{heading}\n{indent(outline(entry.value, context.names), '  ')}"
 
 
 def _after_interruption(host: Host, place: str, command: str) -> str:

@@ -13,7 +13,7 @@ from moollm_committee.journal.events import Ended, Event, Resumed, Stamped, Star
 from moollm_committee.journal.index import Index
 from moollm_committee.journal.state import RunState
 from moollm_committee.messages import Request
-from moollm_committee.plain import headline
+from moollm_committee.plain_text import headline
 
 _SHORT = 64  # A value no longer than this is cheaper to repeat than to refer to.
 

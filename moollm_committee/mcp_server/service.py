@@ -9,7 +9,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import Outcome, current, outcome
 from moollm_committee.mcp_server.terms import Terms
 from moollm_committee.models.budget import Budget
-from moollm_committee.runs import Desk, Run, Setup
+from moollm_committee.runs import Client, Run, Setup
 from moollm_committee.specs.library import Library
 
 POLL_SECONDS = 0.1
@@ -18,8 +18,8 @@ POLL_SECONDS = 0.1
 class Service:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
-        self.desk = Desk(terms.folder)
-        self._caps = self.desk.caps(terms.max_calls, terms.max_cost)
+        self.client = Client(terms.folder)
+        self._caps = self.client.caps(terms.max_calls, terms.max_cost)
         # One budget for all runs. With one each, a client could spend any amount.
         is_capped = (terms.max_calls, terms.max_cost) != (None, None)
         self._budget = Budget(self._caps.max_calls, self._caps.max_cost) if is_capped else None
@@ -28,20 +28,20 @@ class Service:
     async def aclose(self) -> None:
         """Whatever is under way is left resumable."""
         await asyncio.gather(*map(self.stop, list(self._tasks)))
-        await self.desk.aclose()
+        await self.client.aclose()
 
     def library(self) -> Library:
         """Read afresh, since files are edited while the server runs."""
-        self.desk.library.forget()
-        return self.desk.library
+        self.client.library.forget()
+        return self.client.library
 
     def open(self, reference: str) -> Run:
-        return self.terms.open(self.desk, reference)
+        return self.terms.open(self.client, reference)
 
     async def start(self, asked: Setup) -> str:
         self.library()
-        plan = await asyncio.to_thread(self.terms.plan, self.desk, asked)
-        run = await self.desk.start(plan, self._caps)
+        plan = await asyncio.to_thread(self.terms.plan, self.client, asked)
+        run = await self.client.start(plan, self._caps)
         self._launch(run)
         return run.id
 
@@ -49,7 +49,7 @@ class Service:
         run = self.open(reference)
         if answer is None and (run.state.finished or self._is_running(run.id)):
             return run.id
-        await self.desk.check(run.state.plan, self._caps)
+        await self.client.check(run.state.plan, self._caps)
         self._launch(run, answer)
         return run.id
 
@@ -66,7 +66,7 @@ class Service:
         deadline = clock() + seconds
         while True:
             is_running = self._is_running(run.id)
-            if self.desk.journal.catch_up(run.state):
+            if self.client.journal.catch_up(run.state):
                 yield
             if not is_running or clock() >= deadline:
                 return
@@ -75,7 +75,7 @@ class Service:
     def outcome(self, run: Run) -> Outcome:
         """Also raises, once, any error that kept a run from going on."""
         is_running = self._is_running(run.id)
-        self.desk.journal.catch_up(run.state)
+        self.client.journal.catch_up(run.state)
         if not is_running and (task := self._tasks.pop(run.id, None)):
             task.result()
         if is_running and not run.state.finished:
@@ -83,7 +83,7 @@ class Service:
         return current(run.state, is_held=False)
 
     def _is_running(self, id: str) -> bool:
-        return self.desk.journal.is_held(id)
+        return self.client.journal.is_held(id)
 
     def _launch(self, run: Run, answer: Mapping[str, Any] | None = None) -> None:
         """The run is held from the check of its pause to the end of the task."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from moollm_committee.errors import InputError
 from moollm_committee.models.access import Access
-from moollm_committee.runs import Desk, Run, Setup
+from moollm_committee.runs import Client, Run, Setup
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.trust import project_folder
@@ -24,29 +24,29 @@ class Terms:
     max_cost: float | None = None
     private: bool = False
 
-    def plan(self, desk: Desk, asked: Setup) -> Plan:
+    def plan(self, client: Client, asked: Setup) -> Plan:
         """The plan for what a client asks, on the server's models and within its folder."""
         for kind in ("committee", "protocol", "rubric"):
             if reference := getattr(asked, kind):
-                self._check_file(desk.library, kind, reference)
+                self._check_file(client.library, kind, reference)
         if asked.out and ".git" in self._inside(asked.out).relative_to(self.folder).parts:
             raise InputError(f'"{asked.out}" is one of git\'s own folders.', "Choose another.")
         setup = replace(asked, model=self.model, api_base=self.api_base, confine=self.folder)
-        plan = desk.plan(setup)
+        plan = client.plan(setup)
         # One server runs many protocols, so a seat that this one lacks is no mistake.
         known = {*plan.seats, *plan.roles, *(identifier(s.card.name) for s in plan.seats.values())}
         if seats := {seat: it for seat, it in self.seats.items() if identifier(seat) in known}:
-            plan = desk.plan(replace(setup, seats=seats))
-        if Access(plan, desk.config).commands():
+            plan = client.plan(replace(setup, seats=seats))
+        if Access(plan, client.config).commands():
             raise InputError(
                 f"{plan.protocol.name} would run a command, which a client cannot choose.",
                 "Ask for the plan alone, or have a person start it with `committee ask`.",
             )
         return plan
 
-    def open(self, desk: Desk, reference: str) -> Run:
+    def open(self, client: Client, reference: str) -> Run:
         """The journal holds every project's runs, with their files."""
-        run = desk.open(reference)
+        run = client.open(reference)
         if not Path(run.state.plan.project).resolve().is_relative_to(self.folder):
             raise InputError(
                 f"Run {run.id} belongs to a project outside {self.folder}.",

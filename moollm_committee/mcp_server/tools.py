@@ -155,7 +155,7 @@ class Tools:
     async def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> Json:
         """List this folder's latest runs, such as one whose request timed out."""
         runs = []
-        for listing in self.service.desk.journal.runs(RUNS_SEARCHED):
+        for listing in self.service.client.journal.runs(RUNS_SEARCHED):
             with suppress(CommitteeError):
                 self.service.open(listing.id)
                 runs.append({key: listing.as_json()[key] for key in _LISTED})

@@ -4,7 +4,7 @@ import asyncio
 import math
 
 from moollm_committee.errors import BudgetError
-from moollm_committee.plain import money
+from moollm_committee.plain_text import money
 from moollm_committee.text import plural
 
 _ROUNDING = 1e-9

@@ -56,7 +56,7 @@ def calls(state: RunState) -> list[dict[str, Any]]:
     ]
 
 
-def sight(request: Requested, state: RunState) -> str:
+def view_in_a_line(request: Requested, state: RunState) -> str:
     """A request's view in a line: `question; proposals (a); reviews (c>a)`."""
     groups: dict[str, list[str]] = {}
     given = {"question": True, "files": state.plan.files, **state.plan.inputs}

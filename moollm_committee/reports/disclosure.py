@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.privacy import INCLUDED, NOTICE, WITHHELD, Censor, told_in_private
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import is_blank, type_of
+from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules import copies
 from moollm_committee.specs.protocol import Ask

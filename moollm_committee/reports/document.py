@@ -7,7 +7,7 @@ from textwrap import shorten
 from typing import Any, NamedTuple
 
 from moollm_committee.journal.outcome import Outcome
-from moollm_committee.plain import counted, fields, headline, type_of
+from moollm_committee.plain_text import counted, fields, headline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports import chain, terminal, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Table

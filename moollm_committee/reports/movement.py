@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from statistics import mode
 
-from moollm_committee.plain import type_of
+from moollm_committee.plain_text import type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports.blocks import Cell, Table
 from moollm_committee.reports.disclosure import Disclosure

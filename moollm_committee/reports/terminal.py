@@ -12,7 +12,7 @@ from moollm_committee.journal.events import Absent, Draft, Seated
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.names import Names
-from moollm_committee.plain import fields, headline, is_blank, money, outline, type_of
+from moollm_committee.plain_text import fields, headline, is_blank, money, outline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports import wording
 from moollm_committee.reports.hanging import Hanging

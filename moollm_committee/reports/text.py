@@ -6,7 +6,7 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.reports import chain, terminal
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.document import hold_up

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import fields, outline, type_of, where_found
+from moollm_committee.plain_text import fields, outline, type_of, where_found
 from moollm_committee.reports import wording
 from moollm_committee.reports.arguments import arrange
 from moollm_committee.reports.blocks import (

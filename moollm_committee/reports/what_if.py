@@ -6,7 +6,7 @@ from typing import Any
 from rich.table import Table
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import headline, outline
+from moollm_committee.plain_text import headline, outline
 from moollm_committee.reports import wording
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.terminal import literal, meter

@@ -8,7 +8,7 @@ from moollm_committee.journal.events import Absent, Began
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.names import Names
-from moollm_committee.plain import is_blank, money, type_of
+from moollm_committee.plain_text import is_blank, money, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules.votes import ABSTAIN, label
 from moollm_committee.specs.protocol import RESULT_KEYS

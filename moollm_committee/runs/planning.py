@@ -12,7 +12,7 @@ from moollm_committee import limits
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models import access
 from moollm_committee.models.catalog import EMBEDDED
-from moollm_committee.runs import inputs, material, seating
+from moollm_committee.runs import attachments, inputs, seating
 from moollm_committee.runs.setup import Setup
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.config import Config
@@ -48,7 +48,7 @@ def make_plan(setup: Setup, library: Library, config: Config, parent: Plan | Non
     seats = _with_provenance(seats, setup, committee, config, parent)
     seats, notes = _with_private_files(seats, parent)
     api_base, paired = _endpoint(setup, seats, config, parent)
-    attached = material.shared_files(setup, library, (committee, protocol, rubric))
+    attached = attachments.shared_files(setup, library, (committee, protocol, rubric))
     files = [*(parent.files if parent else ()), *attached.files, *setup.attachments]
     values = _inputs(setup, committee, protocol, parent)
     recalled = inputs.recall(protocol, values, library.project, question, committee.id)
@@ -215,7 +215,7 @@ def _with_private_files(
         if earlier and earlier.card.known_files == seat.card.known_files:
             filled[id] = replace(seat, private_files=earlier.private_files)
         else:
-            attached = material.private_files(seat.card)
+            attached = attachments.private_files(seat.card)
             filled[id] = replace(seat, private_files=tuple(attached.files))
             notes += attached.notes
     return filled, notes

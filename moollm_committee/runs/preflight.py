@@ -20,7 +20,7 @@ from moollm_committee.project.attachments import largest
 from moollm_committee.project.outputs import check_writable
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
-from moollm_committee.specs.protocol import Block
+from moollm_committee.specs.protocol import StepBlock
 from moollm_committee.text import significant
 
 _OVERCOUNT = 3  # A reservation counts prose as up to so many times the tokens that it has.
@@ -72,7 +72,9 @@ class Preflight:
         notes = self.access.notes()
         if plan.mode == SPEED_OF_LIGHT:
             check_fusable(plan, lambda name: (self.model(name).identity, self.model(name).api_base))
-            if not any(isinstance(it, Block) and it.fusable for it in plan.protocol.all_steps()):
+            if not any(
+                isinstance(it, StepBlock) and it.fusable for it in plan.protocol.all_steps()
+            ):
                 notes.append(
                     f"{plan.protocol.name} has no fusable block, so each turn is a call of its own."
                 )

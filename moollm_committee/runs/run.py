@@ -23,8 +23,8 @@ from moollm_committee.project import outputs, store
 from moollm_committee.record import Entry
 from moollm_committee.runs import seating
 from moollm_committee.runs.answers import checked_answer
-from moollm_committee.runs.hosting import Hosting, Listener, Signal
 from moollm_committee.runs.preflight import Preflight
+from moollm_committee.runs.runtime import Listener, Runtime, Signal
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
 from moollm_committee.specs.protocol import EVALUATOR, REMARKS
@@ -84,7 +84,7 @@ class Run:
                 )
                 try:
                     await self._check()
-                    host = Hosting(
+                    host = Runtime(
                         state,
                         self._journal,
                         self._gateway,

@@ -11,7 +11,7 @@ from jinja2.parser import Parser
 from jinja2.sandbox import SandboxedEnvironment
 
 from moollm_committee.errors import CommitteeError, suggest
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.specs import filters
 from moollm_committee.specs.sizes import SizeError, bounded, gathered
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import pass_context
 
-from moollm_committee.plain import outline, type_of
+from moollm_committee.plain_text import outline, type_of
 from moollm_committee.rules.votes import as_list, forms, gist
 from moollm_committee.specs.sizes import bounded, gathered
 from moollm_committee.text import fold, slug, title

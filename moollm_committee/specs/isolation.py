@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from moollm_committee.errors import Problem
 from moollm_committee.names import HUMAN
-from moollm_committee.record import Entry, Record, Sight
+from moollm_committee.record import Entry, Record, Selector
 from moollm_committee.specs.documents import Document
 from moollm_committee.specs.expressions import uses
 from moollm_committee.specs.protocol import (
     COMMON_INPUTS,
     CRITIQUE,
     Ask,
-    Block,
     Compute,
     Exec,
     Isolation,
     Protocol,
     Step,
+    StepBlock,
     Stop,
 )
 from moollm_committee.specs.revision import revisions
@@ -57,7 +57,7 @@ def find_leak(
         for path in record.ancestry(sources, rule.via):
             entry = path[-1]
             named = (s for s in rule.forbidden if s.name in (entry.step, entry.name))
-            if any(sight.admits(entry, seat) for sight in named):
+            if any(selector.admits(entry, seat) for selector in named):
                 return Leak(rule, step, seat, path)
     return None
 
@@ -70,7 +70,7 @@ def inputs_read(protocol: Protocol, step: Ask | Exec) -> list[str]:
         sources = [*(part.source for part in step.returns.parts()), *(c.that for c in step.checks)]
         used += (uses(template, template=True) for template in templates)
         used += (uses(source) for source in sources if source)
-    names = {name for it in used for name in it.entries} - {sight.name for sight in step.sees}
+    names = {name for it in used for name in it.entries} - {selector.name for selector in step.sees}
     return sorted(names & {*COMMON_INPUTS, *protocol.inputs})
 
 
@@ -107,7 +107,7 @@ class _Rehearsal:
     def play(self, steps: Sequence[Step]) -> None:
         for step in steps:
             match step:
-                case Block():
+                case StepBlock():
                     # A second pass shows what one round leaks to the next. More add nothing.
                     again = step.repeat > 1 and step.id not in self.repeated
                     self.repeated.add(step.id)
@@ -116,11 +116,13 @@ class _Rehearsal:
                     self.ask(step)
                 case Compute():
                     names = {n for source in step.arguments.values() for n in uses(source).entries}
-                    self.publish(step, [self.entry(step, self.seen(map(Sight, names)))])
+                    self.publish(step, [self.entry(step, self.seen(map(Selector, names)))])
                 case Exec():
                     self.publish(step, [self.entry(step, self.seen(step.sees))])
                 case Stop():
-                    graded = self.seen(map(Sight, ("question", "files", *step.output.deliverable)))
+                    graded = self.seen(
+                        map(Selector, ("question", "files", *step.output.deliverable))
+                    )
                     id = str(len(self.record.entries))
                     critique = Entry(id, CRITIQUE, CRITIQUE, "computed", None, sources=graded)
                     self.record.publish([CRITIQUE], [critique], single=True)
@@ -133,7 +135,7 @@ class _Rehearsal:
         for seat in self.seats[step.role]:
             roles = [name for name, seats in self.seats.items() if seat in seats]
             for target in self.targets(step, seat):
-                sources = self.seen([*step.sees, *map(Sight, read)], seat, target)
+                sources = self.seen([*step.sees, *map(Selector, read)], seat, target)
                 rules = self.protocol.isolation
                 if leak := find_leak(rules, self.record, step, seat, roles, sources):
                     self.leaks.setdefault(step.id, leak)
@@ -151,9 +153,9 @@ class _Rehearsal:
         return [other for seats in named for other in seats] or peers or everyone
 
     def seen(
-        self, sights: Iterable[Sight], seat: str | None = None, target: str | None = None
+        self, selectors: Iterable[Selector], seat: str | None = None, target: str | None = None
     ) -> tuple[str, ...]:
-        every = [Sight(sight.name, sight.scope, every=True) for sight in sights]
+        every = [Selector(selector.name, selector.scope, every=True) for selector in selectors]
         return tuple(e.id for e in self.record.view(every, None if seat == HUMAN else seat, target))
 
     def entry(

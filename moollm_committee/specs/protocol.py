@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from moollm_committee.record import Sight
+from moollm_committee.record import Selector
 from moollm_committee.specs.shapes import Shape
 
 EVALUATOR = "evaluator"
@@ -39,7 +39,7 @@ class Input(Struct, frozen=True, omit_defaults=True):
 
 class Isolation(Struct, frozen=True, omit_defaults=True):
     keep: str
-    forbidden: tuple[Sight, ...]
+    forbidden: tuple[Selector, ...]
     via: tuple[str, ...] = ()
     line: int = 0
 
@@ -79,7 +79,7 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     role: str
     returns: Shape
     prompt: str
-    sees: tuple[Sight, ...] = ()
+    sees: tuple[Selector, ...] = ()
     single: bool = False  # It gives one reply, not a list.
     who: str | None = None
     per: str | None = None
@@ -100,11 +100,11 @@ class Compute(BaseStep, frozen=True, kw_only=True, tag="compute"):
 
 class Exec(BaseStep, frozen=True, kw_only=True, tag="exec"):
     command: str
-    sees: tuple[Sight, ...] = ()
+    sees: tuple[Selector, ...] = ()
     prompt: str = ""
 
 
-class Block(BaseStep, frozen=True, kw_only=True, tag="block"):
+class StepBlock(BaseStep, frozen=True, kw_only=True, tag="block"):
     steps: "tuple[Step, ...]"
     repeat: int = 1
     until: str | None = None
@@ -118,7 +118,7 @@ class Stop(BaseStep, frozen=True, kw_only=True, tag="stop"):
     note: str = ""
 
 
-Step = Ask | Compute | Exec | Block | Stop
+Step = Ask | Compute | Exec | StepBlock | Stop
 
 
 class Protocol(Struct, frozen=True, omit_defaults=True):
@@ -145,11 +145,11 @@ class Protocol(Struct, frozen=True, omit_defaults=True):
 
     def sees(self, name: str) -> bool:
         readers = (step for step in self.all_steps() if isinstance(step, Ask | Exec))
-        return any(sight.name == name for step in readers for sight in step.sees)
+        return any(selector.name == name for step in readers for selector in step.sees)
 
 
 def walk(steps: Sequence[Step]) -> Iterator[Step]:
     for step in steps:
         yield step
-        if isinstance(step, Block):
+        if isinstance(step, StepBlock):
             yield from walk(step.steps)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from moollm_committee.errors import suggest
 from moollm_committee.names import HUMAN
-from moollm_committee.record import Sight
+from moollm_committee.record import Selector
 from moollm_committee.rules.registry import RULES, fields_of
 from moollm_committee.specs.documents import Document, Location
 from moollm_committee.specs.expressions import ExpressionError, uses
@@ -19,12 +19,12 @@ from moollm_committee.specs.protocol import (
     RESULT_KEYS,
     SEAT_NAMES,
     Ask,
-    Block,
     Compute,
     Exec,
     Output,
     Protocol,
     Step,
+    StepBlock,
     Stop,
     walk,
 )
@@ -105,7 +105,7 @@ class _Checker:
             at = ("isolation", n)
             kept = {*self.protocol.roles, *self.publishers}
             self.known(rule.keep, (*at, "keep"), kept, "a role or a step")
-            self.sights(rule.forbidden, (*at, "from"), targeted=False)
+            self.selectors(rule.forbidden, (*at, "from"), targeted=False)
             for name in rule.via:
                 self.known(name, (*at, "via"), {*self.publishers, CRITIQUE}, "a step")
 
@@ -120,9 +120,9 @@ class _Checker:
             case Compute():
                 self.compute(step, at)
             case Exec():
-                self.sights(step.sees, (*at, "sees"), targeted=False)
+                self.selectors(step.sees, (*at, "sees"), targeted=False)
                 self.expression(step.prompt, (*at, "prompt"), self.visible(step), template=True)
-            case Block():
+            case StepBlock():
                 self.expression(step.until, (*at, "until"), self.everything)
                 if step.fusable:
                     self.fusable(step, at)
@@ -132,7 +132,7 @@ class _Checker:
 
     def ask(self, step: Ask, at: Location) -> None:
         self.known(step.role, (*at, "ask"), {*self.protocol.roles, HUMAN}, "a role")
-        self.sights(step.sees, (*at, "sees"), targeted=bool(step.per))
+        self.selectors(step.sees, (*at, "sees"), targeted=bool(step.per))
         self.expression(step.who, (*at, "who"), self.everything)
         self.expression(step.per, (*at, "per"), {*self.everything, *SEAT_NAMES})
         if step.role == HUMAN and (step.who or step.per or step.anonymous):
@@ -158,7 +158,7 @@ class _Checker:
 
     def visible(self, step: Ask | Exec) -> set[str]:
         """What a step's own text may use: what it sees, and inputs that no step rewrites."""
-        seen = {sight.name for sight in step.sees}
+        seen = {selector.name for selector in step.sees}
         shown = {s.name for name in seen for s in self.publishers.get(name, ())}
         return (
             seen
@@ -179,7 +179,7 @@ class _Checker:
             if parameter.default is parameter.empty and name not in step.arguments:
                 self.report(at, f'{step.rule} needs "{name}".', f"Add it: with: {{{name}: ...}}")
 
-    def fusable(self, block: Block, at: Location) -> None:
+    def fusable(self, block: StepBlock, at: Location) -> None:
         """All the turns of a fused call are laid out before any is spoken."""
         made_here = {name for step in block.steps for name in (step.id, step.name)}
         for step in block.steps:
@@ -220,11 +220,11 @@ class _Checker:
                 fix = "Use a bare name that ends in .md. The folder key says where it goes."
                 self.report((*at, "files", name), f'"{name}" cannot name a file.', fix)
 
-    def sights(self, sights: Iterable[Sight], at: Location, targeted: bool) -> None:
-        for sight in sights:
-            self.known(sight.name, at, self.entries, "an input or a step")
-            if sight.scope == "target" and not targeted:
-                self.report(at, f'"{sight}" needs a target.', "Add per: to the step.")
+    def selectors(self, selectors: Iterable[Selector], at: Location, targeted: bool) -> None:
+        for selector in selectors:
+            self.known(selector.name, at, self.entries, "an input or a step")
+            if selector.scope == "target" and not targeted:
+                self.report(at, f'"{selector}" needs a target.', "Add per: to the step.")
 
     def expression(
         self,

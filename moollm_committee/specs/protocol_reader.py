@@ -9,13 +9,12 @@ import msgspec
 from moollm_committee import limits
 from moollm_committee.errors import suggest
 from moollm_committee.names import HUMAN
-from moollm_committee.record import Sight
+from moollm_committee.record import Selector
 from moollm_committee.specs import definitions
 from moollm_committee.specs.documents import Document, Location
 from moollm_committee.specs.isolation import rehearse
 from moollm_committee.specs.protocol import (
     Ask,
-    Block,
     Check,
     Compute,
     Exec,
@@ -25,6 +24,7 @@ from moollm_committee.specs.protocol import (
     Protocol,
     Role,
     Step,
+    StepBlock,
     Stop,
     walk,
 )
@@ -73,7 +73,7 @@ def read_protocol(document: Document, path: Path) -> Protocol:
 def _most_runs(protocol: Protocol) -> int:
     def runs(steps: tuple[Step, ...]) -> int:
         return sum(
-            it.repeat * (runs(it.steps) or 1) if isinstance(it, Block) else 1 for it in steps
+            it.repeat * (runs(it.steps) or 1) if isinstance(it, StepBlock) else 1 for it in steps
         )
 
     revisions = protocol.max_revisions
@@ -114,7 +114,7 @@ class _Reader:
 
     def isolation(self, n: int, keys: dict[str, Any]) -> Isolation:
         at = ("isolation", n)
-        forbidden = self.sights(keys["from"], (*at, "from"))
+        forbidden = self.selectors(keys["from"], (*at, "from"))
         return Isolation(
             keys["keep"], forbidden, tuple(keys.get("via", ())), self.document.line(at)
         )
@@ -128,13 +128,13 @@ class _Reader:
         written: list[Any],
         at: Location,
         parent: str = "",
-        sees: tuple[Sight, ...] | None = None,
+        sees: tuple[Selector, ...] | None = None,
     ) -> tuple[Step, ...]:
         steps = (self.step(step, (*at, n), parent, sees) for n, step in enumerate(written))
         return tuple(step for step in steps if step)
 
     def step(
-        self, written: Any, at: Location, parent: str, sees: tuple[Sight, ...] | None
+        self, written: Any, at: Location, parent: str, sees: tuple[Selector, ...] | None
     ) -> Step | None:
         present = map(identifier, written) if isinstance(written, dict) else ()
         kinds = [key for key in present if key in definitions.STEPS]
@@ -147,7 +147,7 @@ class _Reader:
             return None
         common = self.common(keys, at, parent, named=kinds[0] not in ("steps", "stop"))
         if "sees" in keys:
-            sees = self.sights(keys["sees"], (*at, "sees"))
+            sees = self.selectors(keys["sees"], (*at, "sees"))
         match kinds[0]:
             case "ask":
                 return self.ask(keys, at, common, sees)
@@ -163,7 +163,7 @@ class _Reader:
             case "steps":
                 inner = self.steps(keys["steps"], (*at, "steps"), common["path"], sees)
                 given = _given(keys, "repeat", "until", "fusable")
-                return Block(**common, steps=inner, **given)
+                return StepBlock(**common, steps=inner, **given)
         output = self.output(self.shared_output, keys, at)
         given = _given(keys, "escalate", "note")
         return Stop(**common, outcome=keys["stop"], output=output, **given)
@@ -198,15 +198,15 @@ class _Reader:
         keys: dict[str, Any],
         at: Location,
         common: dict[str, Any],
-        sees: tuple[Sight, ...] | None,
+        sees: tuple[Selector, ...] | None,
     ) -> Ask:
         default = {"proceed": "bool"} if keys.get("approval") else {"statement": "text"}
         returns = read_returns(self.document, keys.get("returns", default), (*at, "returns"))
-        sees = (Sight("question"), Sight("files")) if sees is None else sees
+        sees = (Selector("question"), Selector("files")) if sees is None else sees
         needs = {"options": ("position", "choice"), "files": ("citation",)}
         for name, kinds in needs.items():
-            if Sight(name) not in sees and any(part.kind in kinds for part in returns.parts()):
-                sees = (*sees, Sight(name))
+            if Selector(name) not in sees and any(part.kind in kinds for part in returns.parts()):
+                sees = (*sees, Selector(name))
         role = self.roles.get(keys["ask"], Role())
         passed = ("who", "per", "anonymous", "private", "approval", "quorum", "temperature")
         return Ask(
@@ -230,8 +230,8 @@ class _Reader:
             self.document.report(at, f'there is no text field "{name}".', suggest(name, prose))
         return {name: str(template) for name, template in written.items()}
 
-    def sights(self, written: list[str], at: Location) -> tuple[Sight, ...]:
-        sights = []
+    def selectors(self, written: list[str], at: Location) -> tuple[Selector, ...]:
+        selectors = []
         for n, item in enumerate(written):
             *words, name = item.split() or [""]
             scopes: list[Any] = [fold(word) for word in words if fold(word) != "all"]
@@ -239,8 +239,8 @@ class _Reader:
                 fix = f"Put a comma between names. Before one, write all or: {', '.join(_SCOPES)}."
                 self.document.report((*at, n), f'"{item}" cannot be read.', fix)
                 scopes = []
-            sights.append(Sight(name, next(iter(scopes), "any"), "all" in map(fold, words)))
-        return tuple(sights)
+            selectors.append(Selector(name, next(iter(scopes), "any"), "all" in map(fold, words)))
+        return tuple(selectors)
 
     def output(self, base: Output, keys: dict[str, Any], at: Location) -> Output:
         changes = _given(keys, *definitions.OUTPUT)
@@ -270,20 +270,20 @@ def _given(keys: dict[str, Any], *names: str) -> dict[str, Any]:
 
 def _with_blocks_opened(protocol: Protocol) -> Protocol:
     """To see a block is to see every version of every reply in it."""
-    blocks = {step.id: step for step in protocol.all_steps() if isinstance(step, Block)}
+    blocks = {step.id: step for step in protocol.all_steps() if isinstance(step, StepBlock)}
 
-    def opened(sights: tuple[Sight, ...]) -> tuple[Sight, ...]:
-        result: list[Sight] = []
-        for sight in sights:
-            if block := blocks.get(sight.name):
+    def opened(selectors: tuple[Selector, ...]) -> tuple[Selector, ...]:
+        result: list[Selector] = []
+        for selector in selectors:
+            if block := blocks.get(selector.name):
                 asks = (step for step in walk(block.steps) if isinstance(step, Ask))
-                result += (Sight(ask.id, sight.scope, every=True) for ask in asks)
+                result += (Selector(ask.id, selector.scope, every=True) for ask in asks)
             else:
-                result.append(sight)
+                result.append(selector)
         return tuple(result)
 
     def rewritten(step: Step) -> Step:
-        if isinstance(step, Block):
+        if isinstance(step, StepBlock):
             return replace(step, steps=tuple(map(rewritten, step.steps)))
         return replace(step, sees=opened(step.sees)) if isinstance(step, Ask | Exec) else step
 

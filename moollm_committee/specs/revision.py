@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from moollm_committee.names import HUMAN
-from moollm_committee.record import Sight
+from moollm_committee.record import Selector
 from moollm_committee.specs.expressions import uses
 from moollm_committee.specs.protocol import CRITIQUE, Ask, Compute, Protocol, Step
 
@@ -23,7 +23,7 @@ def redraft(protocol: Protocol, author: Ask) -> list[Step]:
         title=f"{author.title}, revised",
         stage="DEBATE",
         when=None,
-        sees=(*author.sees, Sight(author.name, "own"), Sight(CRITIQUE)),
+        sees=(*author.sees, Selector(author.name, "own"), Selector(CRITIQUE)),
         prompt=author.prompt + _AGAIN,
     )
     every = list(protocol.all_steps())

@@ -10,7 +10,7 @@ from moollm_committee.journal.events import Capped
 from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
 from moollm_committee.rules import health
-from moollm_committee.runs import Desk, Run, Setup
+from moollm_committee.runs import Client, Run, Setup
 from moollm_committee.specs.protocol import Exec, walk
 from moollm_committee.text import plural, title
 from moollm_committee.tuning.examination import DEBATE, Examination, Proposal
@@ -77,7 +77,7 @@ class Calibration:
 
 
 async def calibrate(
-    desk: Desk,
+    client: Client,
     run: Run,
     *,
     iterations: int = 3,
@@ -99,8 +99,8 @@ async def calibrate(
 
     async def attempt(changes: tuple[Proposal, ...]) -> Examination | None:
         # Whatever files the protocol writes, a trial's are kept out of the project.
-        out = desk.journal.path.parent / "trials" / secrets.token_hex(5)
-        fork = await desk.fork(
+        out = client.journal.path.parent / "trials" / secrets.token_hex(5)
+        fork = await client.fork(
             run.id, replace(setup, dials=_dials(changes), out=str(out)), caps=caps
         )
         if on_trial:
@@ -129,11 +129,11 @@ async def calibrate(
     return result
 
 
-def turned_dials(desk: Desk, run: Run) -> Dials:
+def turned_dials(client: Client, run: Run) -> Dials:
     """The dials that the chair or any fork has changed since the question was first put."""
     first = run.state
     while first.start.parent:
-        first = desk.open(first.start.parent).state
+        first = client.open(first.start.parent).state
     dials: Dials = {}
     for id, seat in run.state.plan.seats.items():
         for name, dial in seat.card.dials.items():

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import type_of
+from moollm_committee.plain_text import type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules import health
 from moollm_committee.rules.votes import Position

@@ -9,7 +9,7 @@ from moollm_committee.errors import BudgetError, CommitteeError, InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.rules import diversity
 from moollm_committee.rules.diversity import Profile
-from moollm_committee.runs import Desk, Setup
+from moollm_committee.runs import Client, Setup
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import Library
@@ -40,7 +40,7 @@ class Formation:
 
 
 async def form_smart(
-    desk: Desk,
+    client: Client,
     topic: str,
     setup: Setup,
     *,
@@ -52,12 +52,12 @@ async def form_smart(
     """Only the models and the seed of `setup` count. An impossible request calls no model."""
     if not (topic := " ".join(well_formed(topic).split())):
         raise InputError("There is no topic.", 'Give one, such as "moving to microservices".')
-    wanted = {card.id: card for card in map(desk.library.persona, include)}
-    cards = _candidates(desk.library, wanted, exclude)
+    wanted = {card.id: card for card in map(client.library.persona, include)}
+    cards = _candidates(client.library, wanted, exclude)
     size = _size(
         size, [_profile(it) for it in cards.values()], list(map(_profile, wanted.values()))
     )
-    run, fits = await _rate(desk, topic, setup, list(cards.values()), caps)
+    run, fits = await _rate(client, topic, setup, list(cards.values()), caps)
     profiles = {id: _profile(card, fits[id]) for id, card in cards.items()}
     chosen = diversity.choose(list(profiles.values()), size, [profiles[id] for id in wanted])
     committee = Committee(
@@ -120,14 +120,14 @@ def _size(asked: int | None, candidates: list[Profile], wanted: list[Profile]) -
 
 
 async def _rate(
-    desk: Desk, topic: str, setup: Setup, cards: list[Persona], caps: Capped | None
+    client: Client, topic: str, setup: Setup, cards: list[Persona], caps: Capped | None
 ) -> tuple[str, dict[str, int]]:
     # A reply's fields are named in ASCII, which a card's name need not be.
     fields = {
         card.id if card.id.isascii() and card.id.isalpha() else f"card_{n}": card
         for n, card in enumerate(cards, 1)
     }
-    panel = Committee(_NAME, _NAME, (), protocol=_protocol(desk.library, fields), graded=False)
+    panel = Committee(_NAME, _NAME, (), protocol=_protocol(client.library, fields), graded=False)
     rating = Setup(
         question=topic,
         committee=panel,
@@ -138,7 +138,7 @@ async def _rate(
         paired=setup.paired,
         seed=setup.seed,
     )
-    run = await desk.start(desk.plan(rating), caps)
+    run = await client.start(client.plan(rating), caps)
     outcome = await run.advance()
     if error := outcome.get("error"):
         raise CommitteeError(error["message"], "Try again, or choose another model.")

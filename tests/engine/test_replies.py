@@ -4,7 +4,7 @@ import random
 import pytest
 
 from moollm_committee.engine.replies import read_partial, read_reply
-from moollm_committee.engine.schemas import Form
+from moollm_committee.engine.schemas import SchemaBuilder
 from moollm_committee.errors import ReplyError
 from moollm_committee.messages import Reply
 from moollm_committee.specs.shapes import Shape
@@ -17,7 +17,7 @@ BALLOT = Shape(
         "confidence": Shape("number", low=0, high=1),
     },
 )
-SCHEMA = Form([], [], list).schema(BALLOT)
+SCHEMA = SchemaBuilder([], [], list).schema(BALLOT)
 CLEAN = {"vote": "yes (support)", "reason": "It {works}.", "confidence": 0.5}
 TEXT = json.dumps(CLEAN)
 DRAFT = json.dumps(CLEAN | {"vote": "no (oppose)"})

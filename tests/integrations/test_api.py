@@ -29,7 +29,7 @@ def test_importing_the_package_loads_nothing_else():
 def test_the_public_names_resolve_and_no_others_do():
     assert {"deliberate", "resume", "stream", "run_batch"} <= set(mc.__all__)
     assert all(getattr(mc, name) for name in mc.__all__)
-    assert not hasattr(mc, "Desk")
+    assert not hasattr(mc, "Client")
 
 
 def test_a_result_is_what_the_command_reports(committee, project, server):

@@ -10,7 +10,7 @@ import aiohttp
 
 from moollm_committee import deliberate, deliberate_async, resume_async
 from moollm_committee.journal.store import Journal
-from moollm_committee.runs import Desk
+from moollm_committee.runs import Client
 from moollm_committee.watch import server as watch
 from moollm_committee.watch.feed import Feed
 from tests.support.browser import browser_page, needs_chromium
@@ -70,8 +70,8 @@ async def test_a_reader_who_comes_back_has_missed_nothing(server):
 
 async def test_private_messages_need_the_flag(server):
     paused = await deliberate_async(QUESTION, **on(server, max_calls=5))
-    async with Desk() as desk:
-        desk.open(paused.run).say("Tell nobody.", to="maya")
+    async with Client() as client:
+        client.open(paused.run).say("Tell nobody.", to="maya")
 
     assert "Tell nobody." not in Feed(Journal(), None).view.body
     assert "Tell nobody." in Feed(Journal(), None, private=True).view.body

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import yaml
 
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.rules.votes import tally
 from tests.support.command import fields, speaker, task
 from tests.support.server import Status

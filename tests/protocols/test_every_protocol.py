@@ -41,5 +41,5 @@ def test_the_dry_run_calls_nothing_and_bounds_the_real_run(committee, server, na
 def test_the_engine_names_no_persona_or_protocol():
     names = {*PROTOCOLS, *Library(Path.cwd()).names("persona")}
     code = "".join(path.read_text() for path in (SHIPPED / "moollm_committee/engine").glob("*.py"))
-    assert {"quick", "maya"} <= names and "class Meeting" in code
+    assert {"quick", "maya"} <= names and "class Context" in code
     assert {name for name in names if f'"{name}"' in code} == set()

@@ -5,7 +5,7 @@ from tests.support.command import fields, speaker, task
 BOARD = ("--committee", "strategy-review-board")
 
 
-def meeting(**replies):
+def context(**replies):
     """No amendments, unless a reply for that field says otherwise."""
 
     def respond(seen):
@@ -16,7 +16,7 @@ def meeting(**replies):
 
 
 def test_a_motion_is_carried_and_minuted(committee, server):
-    server.respond = meeting(moves=lambda name: name == "Joe")
+    server.respond = context(moves=lambda name: name == "Joe")
     outcome = committee.ask(*BOARD).json
     assert (outcome["result"]["outcome"], outcome["result"]["motion"]) == (
         "carried",
@@ -29,7 +29,7 @@ def test_a_motion_is_carried_and_minuted(committee, server):
 
 
 def test_speakers_alternate_and_hear_those_before_them(committee, server):
-    server.respond = meeting(
+    server.respond = context(
         side=lambda name: "con" if name in ("Vic", "Tammy") else "pro",
         speech=lambda name: f"SPEECH-{name}",
     )
@@ -48,7 +48,7 @@ def test_speakers_alternate_and_hear_those_before_them(committee, server):
     ],
 )
 def test_the_other_ways_in_which_a_meeting_ends(committee, server, replies, ending):
-    server.respond = meeting(**replies)
+    server.respond = context(**replies)
     result = committee.ask(*BOARD)
     assert (result.code, result.json["result"]["outcome"]) == (0, ending)
 
@@ -67,7 +67,7 @@ def test_an_amendment_needs_a_second_and_a_majority(committee, server, seconder,
             return {"amends": True, "text": "Vic's wording."}
         if fields(seen) == {"seconds", "vote"}:
             return {"seconds": speaker(seen) == seconder, "vote": vote}
-        return meeting()(seen)
+        return context()(seen)
 
     server.respond = respond
     assert committee.ask(*BOARD).json["result"]["motion"] == motion
@@ -76,7 +76,7 @@ def test_an_amendment_needs_a_second_and_a_majority(committee, server, seconder,
 
 
 def test_the_next_meeting_reads_the_minutes(committee, server):
-    server.respond = meeting(recommendation=lambda name: "MINUTED.")
+    server.respond = context(recommendation=lambda name: "MINUTED.")
     committee.ask(*BOARD)
     server.requests.clear()
     committee.ask(*BOARD, question="Should we renew?")

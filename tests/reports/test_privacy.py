@@ -1,7 +1,7 @@
 import pytest
 
 from moollm_committee import deliberate, resume
-from moollm_committee.runs import Desk
+from moollm_committee.runs import Client
 from tests.support.debates import QUESTION, on, saying
 
 READABLE = ("text", "markdown", "html")
@@ -48,8 +48,8 @@ async def paused(project, server):
     server.respond = lambda seen: {"reason": SECRETS[0], "code": SECRETS[1], "statement": "Hello."}
     options = on(server, protocol="whispers.yml", committee="pair.yml", rubric="none")
     run = deliberate(QUESTION, **options).run
-    async with Desk() as desk:
-        desk.open(run).say(SECRETS[3], to="joe")
+    async with Client() as client:
+        client.open(run).say(SECRETS[3], to="joe")
     return resume(run, answer={"begin": True})
 
 

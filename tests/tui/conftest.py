@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 from textual import events
 
-from moollm_committee.runs import Desk, Setup
+from moollm_committee.runs import Client, Setup
 from moollm_committee.tui.app import ConsoleApp
 from moollm_committee.tui.commands.session import Session
 
@@ -67,8 +67,8 @@ def console(server):
         setup = Setup(**{"model": "openai/mock", "api_base": server.url} | choices)
 
         def open_session(view):
-            desk = Desk()
-            return Session(desk, view, setup, desk.caps(), yes=False)
+            client = Client()
+            return Session(client, view, setup, client.caps(), yes=False)
 
         app = ConsoleApp(open_session)
         app.animation_level = "none"

@@ -1,12 +1,12 @@
 import pytest
 
-from moollm_committee.runs import Desk
+from moollm_committee.runs import Client
 from tests.specs.conftest import library, write
 
 __all__ = ["library", "write"]
 
 
 @pytest.fixture
-async def desk():
-    async with Desk() as desk:
-        yield desk
+async def client():
+    async with Client() as client:
+        yield client

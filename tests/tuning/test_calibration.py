@@ -6,7 +6,7 @@ import pytest
 
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
-from moollm_committee.runs import Desk, Setup
+from moollm_committee.runs import Client, Setup
 from moollm_committee.specs.library import SHIPPED, Library
 from moollm_committee.tuning.calibration import calibrate, describe
 from tests.support.command import speaker
@@ -48,11 +48,11 @@ def healthy(seen):
 
 
 @pytest.fixture
-def debated(desk, server):
+def debated(client, server):
     async def debated(respond, **choices):
         server.respond = respond
         choices = {"protocol": "quick", "model": "openai/mock", "api_base": server.url} | choices
-        run = await desk.start(desk.plan(Setup(question="Should we take Client X?", **choices)))
+        run = await client.start(client.plan(Setup(question="Should we take Client X?", **choices)))
         await run.advance(stage="DEBATE", yes=True)
         server.requests.clear()
         return run
@@ -60,10 +60,10 @@ def debated(desk, server):
     return debated
 
 
-async def test_excessive_conflict_is_cured_as_the_method_says(desk, debated, server):
+async def test_excessive_conflict_is_cured_as_the_method_says(client, debated, server):
     run = await debated(members(until_maya_relaxes))
     events, heard = run.state.seq, []
-    result = await calibrate(desk, run, on_trial=lambda fork: heard.append(fork.state.calls))
+    result = await calibrate(client, run, on_trial=lambda fork: heard.append(fork.state.calls))
     assert result.dials == {"maya": {"paranoia": 7}}
     assert heard == [0]
     text = describe(result)
@@ -71,83 +71,83 @@ async def test_excessive_conflict_is_cured_as_the_method_says(desk, debated, ser
     assert "Reduce Maya's paranoia from 9 to 7." in text
     assert re.search(r"Members who moved +0% +20%", text)
     assert len(server.requests) == 11  # Four openings are reused, and no report is written.
-    assert desk.open(run.id).state.seq == events
+    assert client.open(run.id).state.seq == events
 
 
-async def test_premature_consensus_is_cured_by_a_bolder_member(desk, debated):
+async def test_premature_consensus_is_cured_by_a_bolder_member(client, debated):
     run = await debated(members(lambda seen: YES if dial(seen, "Risk tolerance") > 8 else NO))
-    result = await calibrate(desk, run)
+    result = await calibrate(client, run)
     assert list(result.before.faults) == ["premature_consensus"]
     assert result.dials == {"frankie": {"risk_tolerance": 10}}
 
 
-async def test_a_dial_is_turned_far_enough_to_change_its_wording(desk, debated):
-    result = await calibrate(desk, await debated(members(lambda seen: YES)), iterations=0)
+async def test_a_dial_is_turned_far_enough_to_change_its_wording(client, debated):
+    result = await calibrate(client, await debated(members(lambda seen: YES)), iterations=0)
     assert [it[1:] for it in result.untried] == [("joe", "paranoia", 5, 7)]  # Not Maya's 9 to 10.
 
 
-async def test_dead_air_gives_initiative_to_those_who_add_least(desk, debated):
+async def test_dead_air_gives_initiative_to_those_who_add_least(client, debated):
     def words(seen):
         parrots = speaker(seen) in ("Joe", "Tammy", "Vic") and dial(seen, "Initiative") <= 5
         return "I have nothing at all to add here." if parrots else fresh(seen)
 
-    result = await calibrate(desk, await debated(members(healthy, words)))
+    result = await calibrate(client, await debated(members(healthy, words)))
     assert list(result.before.faults) == ["dead_air"]
     assert result.dials == {"vic": {"initiative": 7}, "tammy": {"initiative": 7}}
     assert not result.best.faults
 
 
-async def test_it_says_so_when_nothing_improves(desk, debated):
-    result = await calibrate(desk, await debated(members(deadlock)))
+async def test_it_says_so_when_nothing_improves(client, debated):
+    result = await calibrate(client, await debated(members(deadlock)))
     assert result.dials == {}
     assert [len(trial.changes) for trial in result.trials] == [1, 2, 3]
     assert "Nothing improved in 3 trials" in describe(result)
 
 
-async def test_one_fault_for_another_is_no_improvement(desk, debated, server):
+async def test_one_fault_for_another_is_no_improvement(client, debated, server):
     run = await debated(members(lambda seen: YES), size=2)
     server.respond = members(deadlock)
-    result = await calibrate(desk, run, iterations=1)
+    result = await calibrate(client, run, iterations=1)
     assert list(result.trials[0].faults) == ["excessive_conflict"]
     assert result.dials == {}
 
 
-async def test_a_healthy_debate_costs_nothing(desk, debated, server):
-    result = await calibrate(desk, await debated(members(healthy)))
+async def test_a_healthy_debate_costs_nothing(client, debated, server):
+    result = await calibrate(client, await debated(members(healthy)))
     assert "nothing to change" in describe(result)
     assert not server.requests
 
 
-async def test_all_the_trials_share_one_budget(desk, debated, server):
-    result = await calibrate(desk, await debated(members(deadlock)), caps=Capped(max_calls=15))
+async def test_all_the_trials_share_one_budget(client, debated, server):
+    result = await calibrate(client, await debated(members(deadlock)), caps=Capped(max_calls=15))
     assert (result.status, len(result.trials)) == ("paused", 1)
     assert result.calls == len(server.requests) <= 15
     assert "would pass the cap of 15" in describe(result)
 
 
-async def test_another_model_is_compared_with_itself(desk, debated, server):
+async def test_another_model_is_compared_with_itself(client, debated, server):
     run = await debated(members(deadlock))
     server.respond = members(healthy)
-    result = await calibrate(desk, run, setup=Setup(model="openai/better"))
+    result = await calibrate(client, run, setup=Setup(model="openai/better"))
     assert result.before.run != run.id
     assert (result.before.faults, result.dials) == ({}, {})
 
 
-async def test_trials_start_from_the_dials_that_the_chair_set(desk, server):
+async def test_trials_start_from_the_dials_that_the_chair_set(client, server):
     server.respond = members(deadlock)
     setup = Setup(question="Do it?", protocol="quick", model="openai/mock", api_base=server.url)
-    run = await desk.start(desk.plan(setup))
+    run = await client.start(client.plan(setup))
     with pytest.raises(InputError, match="is not over"):
-        await calibrate(desk, run)
+        await calibrate(client, run)
     run.calibrate("maya", "paranoia", 10)
     await run.advance(stage="DEBATE")
-    result = await calibrate(desk, run, iterations=1)
+    result = await calibrate(client, run, iterations=1)
     assert "Reduce Maya's paranoia from 10 to 8." in describe(result)
     assert {dial(it, "Paranoia") for it in server.requests[15:] if speaker(it) == "Maya"} == {8}
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-async def test_every_protocol(protocol, desk, debated, server, project):
+async def test_every_protocol(protocol, client, debated, server, project):
     def respond(seen):
         is_plain = seen.schema["properties"].get("statement", {}).get("type") == "string"
         return {"statement": "The same old words again."} if is_plain else None
@@ -155,7 +155,7 @@ async def test_every_protocol(protocol, desk, debated, server, project):
     seats = {"challenger": "openai/other"} if protocol == "adversarial-planning" else {}
     run = await debated(respond, protocol=protocol, seats=seats)
     files, forks = sorted(project.rglob("*")), []
-    result = await calibrate(desk, run, iterations=1, on_trial=forks.append)
+    result = await calibrate(client, run, iterations=1, on_trial=forks.append)
     assert result.status == "decided"
     assert run.id in describe(result)
     assert len(forks) == (bool(result.before.faults) and not result.note) == (protocol in TRIED)
@@ -165,7 +165,7 @@ async def test_every_protocol(protocol, desk, debated, server, project):
     assert sorted(project.rglob("*")) == files
 
 
-async def test_a_deadlock_that_waits_for_the_chair_is_diagnosed(desk, debated):
+async def test_a_deadlock_that_waits_for_the_chair_is_diagnosed(client, debated):
     def backs_itself(seen):
         me = re.search(r"backing yourself \((.*?)\)", seen.prompt)
         return {"backs": me[1]} if me else None
@@ -173,7 +173,7 @@ async def test_a_deadlock_that_waits_for_the_chair_is_diagnosed(desk, debated):
     choices = {"protocol": "conjecture-criticism", "inputs": {"escalate": "false"}}
     run = await debated(backs_itself, **choices)
     assert "deadlocked" in run.outcome["pending"]["prompt"]
-    assert (await calibrate(desk, run, iterations=0)).before.signs.closing_spread == 1
+    assert (await calibrate(client, run, iterations=0)).before.signs.closing_spread == 1
 
 
 @pytest.mark.parametrize(
@@ -190,11 +190,11 @@ async def test_a_trial_gives_no_approval_and_runs_no_command(step, says, server,
     for arguments in (["init"], ["commit", "--allow-empty", "-m", "Start"]):
         subprocess.run([*git, *arguments], check=True, capture_output=True)
     setup = Setup(question="Do it?", protocol="gated.yml", model="openai/m", api_base=server.url)
-    async with Desk() as desk:
-        run = await desk.start(desk.plan(setup))
+    async with Client() as client:
+        run = await client.start(client.plan(setup))
         await run.advance(yes=True)
-        result = await calibrate(desk, run)
-        assert len(desk.journal.runs()) == 1
+        result = await calibrate(client, run)
+        assert len(client.journal.runs()) == 1
     assert "Proposed, and not tried" in describe(result)
     assert says in describe(result)
 

@@ -12,7 +12,7 @@ from tests.support.server import Status
 
 
 @pytest.fixture
-def form(desk, server):
+def form(client, server):
     async def form(topic="Storing card numbers", favourites=(), **options):
         if favourites:
             server.respond = lambda seen: {
@@ -22,7 +22,7 @@ def form(desk, server):
                 }
             }
         setup = Setup(model="openai/mock", api_base=server.url)
-        return await form_smart(desk, topic, setup, **options)
+        return await form_smart(client, topic, setup, **options)
 
     return form
 
@@ -31,12 +31,12 @@ def ids(formation):
     return {member.id for member in formation.committee.members}
 
 
-async def test_one_call_rates_everyone_and_the_best_fits_are_seated(form, server, desk):
+async def test_one_call_rates_everyone_and_the_best_fits_are_seated(form, server, client):
     favourites = {"sasha", "lena", "carmen", "noor", "gil"}
     formation = await form(favourites=favourites)
     assert ids(formation) == favourites
     assert len(server.requests) == 1
-    assert formation.fits.keys() == desk.library.names("persona").keys()
+    assert formation.fits.keys() == client.library.names("persona").keys()
     assert "Abuse, leaked data" in server.requests[0].prompt
     text = describe(formation)
     assert f"diversity {formation.diversity:.0%}" in text
@@ -95,13 +95,13 @@ async def test_there_is_no_committee_without_ratings(form, server):
         await form(caps=Capped(max_calls=0))
 
 
-async def test_a_formed_committee_runs_and_can_be_saved(form, desk, server):
+async def test_a_formed_committee_runs_and_can_be_saved(form, client, server):
     formed = (await form(size=3)).committee
     setup = Setup(question="Do it?", committee=formed, model="openai/mock", api_base=server.url)
-    outcome = await (await desk.start(desk.plan(setup))).advance()
+    outcome = await (await client.start(client.plan(setup))).advance()
     assert outcome["deliberation"]["positions"].keys() == {it.id for it in formed.members}
-    save_committee(desk.library, formed, "Card numbers")
-    assert desk.library.committee("card-numbers").members == formed.members
+    save_committee(client.library, formed, "Card numbers")
+    assert client.library.committee("card-numbers").members == formed.members
 
 
 def test_a_near_copy_of_a_member_loses_to_a_stranger_who_fits_less():

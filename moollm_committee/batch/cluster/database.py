@@ -35,7 +35,7 @@ def connected(url: str) -> Iterator[DBOSClient]:
     logging.getLogger("dbos").setLevel(logging.ERROR)
     try:
         DBOS.migrate(url)
-        client = DBOSClient(
+        dbos = DBOSClient(
             system_database_url=url,
             serializer=JSON,
             application_name=APP,
@@ -45,23 +45,23 @@ def connected(url: str) -> Iterator[DBOSClient]:
         remedy = "Check that PostgreSQL is running, and the host, user and password."
         raise InputError(f"The queue cannot be reached: {reason(error)}", remedy) from None
     try:
-        yield client
+        yield dbos
     except SQLAlchemyError as error:
         remedy = "Run the command again once the database is back."
         raise StorageError(f"The queue failed: {reason(error)}", remedy) from None
     finally:
-        client.destroy()
+        dbos.destroy()
 
 
 def reason(error: Exception) -> str:
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
-def reassign(client: DBOSClient, worker: str, queue: str) -> int:
+def reassign(dbos: DBOSClient, worker: str, queue: str) -> int:
     """Moves a worker's unfinished jobs to `queue`, and returns how many there were."""
     jobs = [
-        *client.list_workflows(status="PENDING", executor_id=worker, load_input=False),
-        *client.list_workflows(status="ENQUEUED", queue_name=own_queue(worker), load_input=False),
+        *dbos.list_workflows(status="PENDING", executor_id=worker, load_input=False),
+        *dbos.list_workflows(status="ENQUEUED", queue_name=own_queue(worker), load_input=False),
     ]
-    client.resume_workflows([job.workflow_id for job in jobs], queue_name=queue)
+    dbos.resume_workflows([job.workflow_id for job in jobs], queue_name=queue)
     return len(jobs)

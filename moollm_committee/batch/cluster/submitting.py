@@ -29,10 +29,10 @@ T = TypeVar("T")
 
 @asynccontextmanager
 async def queued(agenda: Agenda, url: str) -> AsyncIterator["Queue"]:
-    with database.connected(url) as client:
+    with database.connected(url) as dbos:
         at_once = 1 if agenda.embedded else agenda.batch.concurrency
-        await client.register_queue_async(database.QUEUE, worker_concurrency=at_once)
-        yield Queue(agenda, client)
+        await dbos.register_queue_async(database.QUEUE, worker_concurrency=at_once)
+        yield Queue(agenda, dbos)
 
 
 class Queue:
@@ -40,20 +40,20 @@ class Queue:
 
     width = 1000
 
-    def __init__(self, agenda: Agenda, client: DBOSClient) -> None:
-        self.desk = agenda.desk
+    def __init__(self, agenda: Agenda, dbos: DBOSClient) -> None:
+        self.client = agenda.client
         self.yes = agenda.batch.yes
-        self.client = client
+        self.dbos = dbos
         self.refusal: CommitteeError | None = None
         self._awaited: dict[str, Run] = {}
         self._poll: asyncio.Task[dict[str, WorkflowStatus | None]] | None = None
 
     def check(self, plan: Plan) -> Collection[str]:
         """Keys, commands and prices are the workers' business."""
-        return Preflight(plan, self.desk.config, self.desk.gateway).check_offline()
+        return Preflight(plan, self.client.config, self.client.gateway).check_offline()
 
     async def advance(self, run: Run, budget: Budget, allowance: Capped) -> None:
-        journal, state = self.desk.journal, run.state
+        journal, state = self.client.journal, run.state
         calls, spent = state.calls, state.spent
         while receipt := await self._round_trip(run, allowance):
             if receipt.refusal:
@@ -69,25 +69,25 @@ class Queue:
                 journal.catch_up(state)
                 budget.calls += state.calls - calls
                 budget.cost += state.spent - spent
-            await self._patiently(self.client.delete_workflow, run.id)
+            await self._patiently(self.dbos.delete_workflow, run.id)
             if is_news or self.refusal:  # Otherwise it was left over from an earlier sitting.
                 return
 
     async def _round_trip(self, run: Run, allowance: Capped) -> Receipt | None:
         """None if the job was withdrawn before any worker took it."""
-        order = Order(self.desk.journal.bundle(run.id), allowance, self.yes)
+        order = Order(self.client.journal.bundle(run.id), allowance, self.yes)
         options: EnqueueOptions = {
             "queue_name": database.QUEUE,
             "workflow_name": database.WORKFLOW,
             "workflow_id": run.id,
             "app_version": database.VERSION,
         }
-        await self._patiently(self.client.enqueue, options, msgspec.json.encode(order).decode())
+        await self._patiently(self.dbos.enqueue, options, msgspec.json.encode(order).decode())
         job = await self._wait(run)
         if job and job.status == "SUCCESS":
-            [job] = await self._patiently(self.client.list_workflows, workflow_ids=[run.id])
+            [job] = await self._patiently(self.dbos.list_workflows, workflow_ids=[run.id])
             return msgspec.json.decode(str(job.output), type=Receipt)
-        await self._patiently(self.client.delete_workflow, run.id)
+        await self._patiently(self.dbos.delete_workflow, run.id)
         if job and job.status == "ENQUEUED":
             return None
         fate = f"ended as {job.status} on {job.executor_id}" if job else "was deleted"
@@ -112,7 +112,7 @@ class Queue:
         await asyncio.sleep(POLL)
         ids = list(self._awaited)
         jobs = await self._patiently(
-            self.client.list_workflows, workflow_ids=ids, load_input=False, load_output=False
+            self.dbos.list_workflows, workflow_ids=ids, load_input=False, load_output=False
         )
         held = Counter(job.executor_id for job in jobs if job.status == "PENDING")
         workers = ", ".join(f"{name} has {count}" for name, count in sorted(held.items()))

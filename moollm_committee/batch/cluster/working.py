@@ -16,7 +16,7 @@ from moollm_committee.batch.cluster.parcels import Order, Receipt, continues, mo
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
-from moollm_committee.runs import Desk, Run
+from moollm_committee.runs import Client, Run
 from moollm_committee.specs.config import data_folder
 from moollm_committee.text import plural, slug
 
@@ -28,25 +28,25 @@ def default_name() -> str:
 
 def release(url: str, worker: str) -> int:
     """Puts a lost worker's jobs back on the queue, and returns how many there were."""
-    with database.connected(url) as client:
-        return database.reassign(client, worker, database.QUEUE)
+    with database.connected(url) as dbos:
+        return database.reassign(dbos, worker, database.QUEUE)
 
 
 async def serve(url: str, name: str, concurrency: int, say: Callable[[str], None]) -> None:
     """Takes jobs until it is cancelled. Those in hand wait for it to come back."""
-    with _sole(name), database.connected(url) as client:
-        async with Desk(concurrency=concurrency, patient=True) as desk:
+    with _sole(name), database.connected(url) as dbos:
+        async with Client(concurrency=concurrency, patient=True) as client:
             own = database.own_queue(name)
-            await client.register_queue_async(own)
-            await client.register_queue_async(
+            await dbos.register_queue_async(own)
+            await dbos.register_queue_async(
                 database.QUEUE, worker_concurrency=concurrency, on_conflict="never_update"
             )
             # DBOS would recover them to the shared queue, for any worker to pay for again.
-            begun = await asyncio.to_thread(database.reassign, client, name, own)
+            begun = await asyncio.to_thread(database.reassign, dbos, name, own)
             say(
                 f"Worker {name} is ready" + f", with {plural(begun, 'job')} to finish" * bool(begun)
             )
-            await _listen(url, name, _Worker(desk, name, say))
+            await _listen(url, name, _Worker(client, name, say))
 
 
 @contextmanager
@@ -96,21 +96,21 @@ async def _listen(url: str, name: str, worker: "_Worker") -> None:
 
 
 class _Worker:
-    def __init__(self, desk: Desk, name: str, say: Callable[[str], None]) -> None:
-        self.desk = desk
+    def __init__(self, client: Client, name: str, say: Callable[[str], None]) -> None:
+        self.client = client
         self.name = name
         self.say = say
 
     async def fulfil(self, parcel: str) -> str:
         order = msgspec.json.decode(parcel, type=Order)
-        run, gateway = self._open(order), self.desk.gateway
+        run, gateway = self._open(order), self.client.gateway
         state, sent = run.state, RunState(run.id, order.run.events)
         caps, refusal = order.allowance, None
         budget = Budget(
             caps.max_calls, caps.max_cost, state.calls - sent.calls, state.spent - sent.spent
         )
         try:
-            await self.desk.check(state.plan, caps)
+            await self.client.check(state.plan, caps)
         except InputError as error:
             refusal = self._explain(error)
         else:
@@ -120,18 +120,18 @@ class _Worker:
         self.say(f"{run.id} {' '.join(refusal) if refusal else state.status}")
         written = map(Path, run.outcome["files"])
         files = {path.name: path.read_text("utf-8") for path in written if path.is_file()}
-        receipt = Receipt(self.desk.journal.bundle(run.id), files, refusal)
+        receipt = Receipt(self.client.journal.bundle(run.id), files, refusal)
         return msgspec.json.encode(receipt).decode()
 
     def _open(self, order: Order) -> Run:
         """This journal's copy, if that has got further than the one that was sent."""
-        journal, id = self.desk.journal, order.run.id
+        journal, id = self.client.journal, order.run.id
         if not id.isalnum():  # It becomes part of a path.
             raise ValueError(f"{id!r} is not a run's id")
         if not continues(journal.events(id), order.run.events):
             out = journal.path.parent / "files" / id
-            journal.adopt(moved(order.run, self.desk.library.project, out))
-        return self.desk.open(id)
+            journal.adopt(moved(order.run, self.client.library.project, out))
+        return self.client.open(id)
 
     def _explain(self, error: CommitteeError) -> tuple[str, str]:
         return f"On worker {self.name}: {error.message}", error.remedy

@@ -8,11 +8,11 @@ from typing import Any
 
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.access import Access
-from moollm_committee.plain import money, outline
+from moollm_committee.plain_text import money, outline
 from moollm_committee.project.attachments import value_of
 from moollm_committee.reports.terminal import literal
 from moollm_committee.runs import planning, seating
-from moollm_committee.runs.material import shared_files
+from moollm_committee.runs.attachments import shared_files
 from moollm_committee.specs.definitions import MODES
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import fold, identifier, plural
@@ -49,12 +49,12 @@ mode = partial(choose_one, "mode")
 def choices(session: Session, kind: str) -> list[str]:
     if kind == "mode":
         return list(MODES)
-    return [*sorted(session.desk.library.names(kind)), *["none"] * (kind == "rubric")]
+    return [*sorted(session.client.library.names(kind)), *["none"] * (kind == "rubric")]
 
 
 async def model(session: Session, text: str) -> None:
     if text:
-        desk, plan = session.desk, _open_plan(session)
+        client, plan = session.client, _open_plan(session)
         changes = model_changes(plan, text)
         if "api_base" in changes:
             changes["paired"] = None
@@ -66,9 +66,9 @@ async def model(session: Session, text: str) -> None:
         if run := session.live:
             await run.amend(changes.get("model"), seats, changes.get("api_base"))
         else:
-            access = Access(session.sketch(merged(session.setup, changes)), desk.config)
+            access = Access(session.sketch(merged(session.setup, changes)), client.config)
             for name in filter(None, [changes.get("model"), *seats.values()]):
-                await asyncio.to_thread(desk.gateway.check, access.model(name))
+                await asyncio.to_thread(client.gateway.check, access.model(name))
             for note in access.notes():
                 session.view.show(literal(note, "yellow"))
         await session.choose(taken=bool(run), **changes)
@@ -104,7 +104,7 @@ async def set_input(session: Session, text: str) -> None:
     key, value = identifier(name), unquoted(value)
     changes: dict[str, Any]
     if key in map(identifier, plan.protocol.inputs) or name in session.setup.inputs:
-        read, notes = await asyncio.to_thread(value_of, value, session.desk.library.project)
+        read, notes = await asyncio.to_thread(value_of, value, session.client.library.project)
         for note in notes:
             session.view.show(literal(note, "yellow"))
         changes = {"inputs": {name if name in session.setup.inputs else key: read or None}}
@@ -130,7 +130,7 @@ async def budget(session: Session, text: str) -> None:
         elif word not in ("call", "calls", "and", "usd"):
             cost = _amount(word.removeprefix("$"), example)
     if text:
-        session.caps = session.desk.caps(calls, cost)
+        session.caps = session.client.caps(calls, cost)
         if session.live:
             session.live.cap(calls, cost)
     limits = [plural(calls, "call")] if calls is not None else []
@@ -140,7 +140,7 @@ async def budget(session: Session, text: str) -> None:
 
 
 async def attach_files(session: Session, text: str) -> None:
-    library, setup = session.desk.library, session.setup
+    library, setup = session.client.library, session.setup
     patterns = [text] if text and (library.project / text).exists() else split(text)
     files = [] if fold(text) == "none" else list(dict.fromkeys([*setup.files, *patterns]))
     session.view.status("Reading the files")

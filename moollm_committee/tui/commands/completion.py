@@ -36,7 +36,7 @@ def complete(session: Session, line: str) -> list[tuple[str, str, str]]:
 
 
 def _words(session: Session, name: str, given: list[str], typed: str) -> Iterable[str]:
-    library, seats = session.desk.library, session.seats
+    library, seats = session.client.library, session.seats
     members = [id for id, seat in seats.items() if seat.member]
     match name, [word.lower() for word in given]:
         case "ATTACH", _:
@@ -59,7 +59,7 @@ def _words(session: Session, name: str, given: list[str], typed: str) -> Iterabl
         "FORK": records.FORKS,
         "HELP": COMMANDS,
         "INSPECT": seats,
-        "MODEL": ["local", *session.desk.config.aliases, *(f"{id}=" for id in seats)],
+        "MODEL": ["local", *session.client.config.aliases, *(f"{id}=" for id in seats)],
         "OPEN": ["last"],
         "SAY": [f"@{id}" for id in seats if typed and id != "evaluator"],
         "SET": [f"{key}=" for key in (*inputs, "options", *choosing.NUMBERS)],

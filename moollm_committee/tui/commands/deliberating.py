@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from moollm_committee.errors import CommitteeError, InputError
-from moollm_committee.plain import money
+from moollm_committee.plain_text import money
 from moollm_committee.reports import terminal
 from moollm_committee.reports.saving import with_record
 from moollm_committee.reports.terminal import literal
@@ -29,7 +29,7 @@ async def present(session: Session, text: str) -> None:
     await session.choose(question=question)
     session.view.show(standing.question(question))
     session.view.status("Checking the models")
-    manifest = await session.desk.manifest(await asyncio.to_thread(session.full_plan))
+    manifest = await session.client.manifest(await asyncio.to_thread(session.full_plan))
     calls = f"Up to {plural(manifest['calls'], 'call')} before any revision"
     session.view.show(
         literal(f"{calls}, {money(manifest['estimated_cost'])}.", "dim"),

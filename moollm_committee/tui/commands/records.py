@@ -30,7 +30,7 @@ async def open_run(session: Session, text: str) -> None:
     reference = text or await _pick_run(session)
     if not reference:
         return
-    run = await asyncio.to_thread(session.desk.open, reference)
+    run = await asyncio.to_thread(session.client.open, reference)
     session.take(run, replay=True)
     if run.outcome["status"] == "running":
         session.view.show(literal(f"It is running elsewhere. Follow it: committee watch {run.id}"))
@@ -53,7 +53,7 @@ async def fork(session: Session, text: str) -> Work:
             "FORK rubric NAME or FORK from ROUND, or CALIBRATE a member first."
         )
     session.view.status("Checking the models")
-    run = await session.desk.fork(
+    run = await session.client.fork(
         parent.id, changes, value if kind == "from" else None, session.caps
     )
     session.take(run, replay=True)
@@ -82,13 +82,13 @@ def show_prompt(session: Session, place: str) -> bool:
     """False if no model made the entry at that place."""
     state = session.need_run().state
     if requested := prompts.request_behind(state, place):
-        parts = list(prompts.exchange(session.desk.journal, state, requested))
+        parts = list(prompts.exchange(session.client.journal, state, requested))
         session.view.page(prompts.title_of(state, requested), parts)
     return requested is not None
 
 
 async def export(session: Session, text: str) -> None:
-    run, library, words = session.need_run(), session.desk.library, split(text)
+    run, library, words = session.need_run(), session.client.library, split(text)
     keywords = [word.lower() for word in words if word.lower() in (*FORMATS, "private")]
     path = Path(" ".join(word for word in words if word.lower() not in keywords)).expanduser()
     by_name = _BY_SUFFIX.get(path.suffix.lower())
@@ -103,14 +103,14 @@ async def export(session: Session, text: str) -> None:
     elif path.exists():
         raise InputError(f"{library.label(path)} exists already.", "Choose another name.")
     # Read again, since the run may go on while the report is written.
-    state = await asyncio.to_thread(session.desk.journal.state, run.id)
+    state = await asyncio.to_thread(session.client.journal.state, run.id)
     written = await asyncio.to_thread(render, state, run.outcome, format, "private" in keywords)
     editing.save(path, written)
     session.view.show(literal(f"Wrote {library.label(path)}."))
 
 
 async def edit(session: Session, text: str) -> None:
-    library = session.desk.library
+    library = session.client.library
     name = unquoted(text) or await session.view.pick(
         "Files", {it: [it] for it in editable(library)}
     )
@@ -119,7 +119,7 @@ async def edit(session: Session, text: str) -> None:
 
 
 async def _pick_run(session: Session) -> str | None:
-    listings = await asyncio.to_thread(session.desk.journal.runs, RUNS_LISTED)
+    listings = await asyncio.to_thread(session.client.journal.runs, RUNS_LISTED)
     if not listings:
         raise Guidance(f"There are no runs yet. {session.advice}")
     rows = {

@@ -12,7 +12,7 @@ import msgspec
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.journal.state import RunState
-from moollm_committee.runs import Desk, Run, Setup
+from moollm_committee.runs import Client, Run, Setup
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.text import identifier
 from moollm_committee.tui.commands.drafts import editable
@@ -27,8 +27,8 @@ _NO_QUESTION = "What shall we decide?"  # Stands in, so that seats can be shown 
 class Session:
     """A run starts only when it is first needed, so every choice is open until then."""
 
-    def __init__(self, desk: Desk, view: View, setup: Setup, caps: Capped, yes: bool) -> None:
-        self.desk = desk
+    def __init__(self, client: Client, view: View, setup: Setup, caps: Capped, yes: bool) -> None:
+        self.client = client
         self.view = view
         self.setup = setup  # Of the next run.
         self.caps = caps
@@ -65,7 +65,7 @@ class Session:
     def parent(self) -> Run | None:
         """The run that the one in hand is a fork of."""
         id = self.run and self.run.state.start.parent
-        return self.desk.open(id) if id and self.desk.journal.has(id) else None
+        return self.client.open(id) if id and self.client.journal.has(id) else None
 
     @property
     def seats(self) -> dict[str, Seat]:
@@ -132,7 +132,7 @@ class Session:
         if stamps == self._stamps:
             return
         self._stamps = stamps
-        self.desk.library.forget()
+        self.client.library.forget()
         try:
             self.preview = await asyncio.to_thread(self.sketch, self.setup)
         except InputError:
@@ -142,7 +142,7 @@ class Session:
     def sketch(self, setup: Setup) -> Plan:
         """A plan with no question or files yet, less the choices that have no place in it."""
         setup = replace(setup, question=setup.question or _NO_QUESTION, files=())
-        return self.desk.plan(self._fitted(setup))
+        return self.client.plan(self._fitted(setup))
 
     def full_plan(self) -> Plan:
         setup = self._fitted(self.setup)
@@ -151,7 +151,7 @@ class Session:
             for name in getattr(self.setup, kind).keys() - getattr(setup, kind).keys():
                 message = f'"{name}" is not one of the {kind} here.'
                 raise InputError(message, f"Drop it with: {command} {name}=")
-        return self.desk.plan(setup)
+        return self.client.plan(setup)
 
     async def started(self) -> Run:
         """The run in hand, which starts now if only its question has been put."""
@@ -161,7 +161,7 @@ class Session:
         if self.run is None:
             self.view.status("Checking the models")
             plan = await asyncio.to_thread(self.full_plan)
-            self.take(await self.desk.start(plan, self.caps))
+            self.take(await self.client.start(plan, self.caps))
         return self.need_run()
 
     def take(self, run: Run | None, replay: bool = False) -> None:
@@ -184,10 +184,10 @@ class Session:
 
     async def close(self) -> None:
         await self.stop()
-        await self.desk.aclose()
+        await self.client.aclose()
 
     def _fitted(self, setup: Setup) -> Setup:
-        bare = self.desk.plan(replace(setup, files=(), seats={}, dials={}, inputs={}))
+        bare = self.client.plan(replace(setup, files=(), seats={}, dials={}, inputs={}))
         names = (identifier(seat.card.name) for seat in bare.seats.values())
         seats = {*bare.seats, *bare.roles, *names, "evaluator"}
         inputs = set(map(identifier, bare.protocol.inputs))
@@ -199,7 +199,7 @@ class Session:
         )
 
     def _stamp_files(self) -> dict[Path, int]:
-        library, setup = self.desk.library, self.setup
+        library, setup = self.client.library, self.setup
         given = (setup.committee, setup.protocol, setup.rubric)
         paths = [library.project / it for it in given if isinstance(it, str)]
         stamps = {}

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain import outline
+from moollm_committee.plain_text import outline
 from moollm_committee.record import Entry
 from moollm_committee.reports import terminal
 from moollm_committee.reports.hanging import Hanging

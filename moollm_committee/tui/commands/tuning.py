@@ -36,7 +36,7 @@ async def form_smart(session: Session, text: str) -> Work:
     async def form() -> None:
         session.view.status("Rating the candidates")
         formation = await selection.form_smart(
-            session.desk,
+            session.client,
             topic,
             session.setup,
             size=int(sizes[-1]) if sizes else None,
@@ -68,7 +68,7 @@ async def calibrate(session: Session, text: str) -> Work | None:
 
 
 async def save(session: Session, text: str) -> None:
-    library, plan, chosen = session.desk.library, session.need_plan(), session.setup.committee
+    library, plan, chosen = session.client.library, session.need_plan(), session.setup.committee
     dials = _turned(session)
     committee, _ = await asyncio.to_thread(convene, session.setup, library)
     seated = {id for id, seat in plan.seats.items() if seat.member}
@@ -98,7 +98,7 @@ async def _try_changes(session: Session, run: Run) -> None:
         )
 
     session.view.status("Measuring the debate")
-    result = await calibration.calibrate(session.desk, run, on_trial=watch, caps=session.caps)
+    result = await calibration.calibrate(session.client, run, on_trial=watch, caps=session.caps)
     session.view.show(Hanging(literal(calibration.describe(result))), wide=True)
     if result.dials:
         async with session.turn:

@@ -12,7 +12,7 @@ from moollm_committee.journal import events
 from moollm_committee.journal.outcome import absences
 from moollm_committee.journal.state import RunState
 from moollm_committee.names import HUMAN, Names
-from moollm_committee.record import Entry, Record, Sight, Version
+from moollm_committee.record import Entry, Record, Selector, Version
 from moollm_committee.rules.votes import as_list
 from moollm_committee.specs import expressions
 from moollm_committee.specs.filters import NAMES
@@ -21,7 +21,7 @@ from moollm_committee.specs.protocol import REMARKS, Ask, BaseStep
 from moollm_committee.text import identifier, title
 
 
-class Meeting:
+class Context:
     def __init__(
         self, state: RunState, emit: Callable[[events.Event], None], stage: str | None = None
     ) -> None:
@@ -133,7 +133,7 @@ class Meeting:
         every, name = name.startswith("all."), name.removeprefix("all.")
         if name not in self.record.versions:
             return [] if every or name in self._lists else None
-        entries, single = self.record.select(Sight(name, every=every))
+        entries, single = self.record.select(Selector(name, every=every))
         return _value_of(Version(list(filter(visible, entries)), single))
 
     def value(self, source: str, line: int, **given: Any) -> Any:
@@ -149,8 +149,8 @@ class Meeting:
     def sources(self, sources: Iterable[str]) -> tuple[str, ...]:
         """The entries that these expressions read."""
         used = [expressions.uses(source) for source in sources]
-        latest = [Sight(name) for it in used for name in it.names]
-        every = [Sight(name, every=True) for it in used for name in it.history]
+        latest = [Selector(name) for it in used for name in it.names]
+        every = [Selector(name, every=True) for it in used for name in it.history]
         return tuple(entry.id for entry in self.record.view([*latest, *every]))
 
     @contextmanager

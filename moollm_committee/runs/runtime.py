@@ -34,7 +34,7 @@ Listener = Callable[[Signal], None]
 DRAFT_INTERVAL = 0.05  # Seconds. Reading a partial reply at every token would be quadratic.
 
 
-class Hosting:
+class Runtime:
     def __init__(
         self,
         state: RunState,
@@ -91,10 +91,10 @@ class Hosting:
         project = Path(self.state.plan.project)
         found, _ = await asyncio.to_thread(Access(self.state.plan, self.config).command, command)
         self.tell(Activity((), f"running {command}"))
-        return await commands.run_command(found, stdin, project, self._workshop(place))
+        return await commands.run_command(found, stdin, project, self._execution_folder(place))
 
     def recover(self, place: str) -> dict[str, Any]:
-        return commands.recover(Path(self.state.plan.project), self._workshop(place))
+        return commands.recover(Path(self.state.plan.project), self._execution_folder(place))
 
     def manifest(self) -> dict[str, Any]:
         return Preflight(self.state.plan, self.config, self.gateway).manifest()
@@ -114,7 +114,7 @@ class Hosting:
         text, refusal = well_formed(reply.text), well_formed(reply.refusal)
         return msgspec.structs.replace(reply, text=text, refusal=refusal)
 
-    def _workshop(self, place: str) -> Path:
+    def _execution_folder(self, place: str) -> Path:
         """Each launch has a folder of its own, so running again loses nothing."""
         name = f"{slug(place)}-{self.state.launches[place]}"
         return self.journal.path.parent / "executions" / self.state.id / name
@@ -135,7 +135,7 @@ class Hosting:
 
 
 class _Observer:
-    def __init__(self, host: Hosting, call: Call, sending: Callable[[float], None]) -> None:
+    def __init__(self, host: Runtime, call: Call, sending: Callable[[float], None]) -> None:
         self.host = host
         self.call = call
         self.sending = sending

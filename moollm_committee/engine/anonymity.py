@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from moollm_committee.engine.meeting import Meeting
+from moollm_committee.engine.context import Context
 from moollm_committee.names import SEAT_FIELDS
 from moollm_committee.record import Entry
 
@@ -24,16 +24,16 @@ class Mask:
         self._rank = {id: n for n, id in enumerate(order)}
 
     @classmethod
-    def for_reader(cls, meeting: Meeting, reader: str) -> "Mask":
+    def for_reader(cls, context: Context, reader: str) -> "Mask":
         labels: dict[str, str] = {}
-        plan, first = meeting.plan, 0
+        plan, first = context.plan, 0
         for name, role in plan.protocol.roles.items():
             if role.most > 1 and not role.among:
-                is_seated = not role.cast_from or meeting.is_cast(name)
-                seats = _shuffled(meeting.seats_of(name) if is_seated else [], plan.seed, name)
+                is_seated = not role.cast_from or context.is_cast(name)
+                seats = _shuffled(context.seats_of(name) if is_seated else [], plan.seed, name)
                 labels |= {id: f"Member {_letters(n)}" for n, id in enumerate(seats, first)}
                 first += role.most
-        return cls(labels, _shuffled(labels, plan.seed, "reader", reader), meeting.state.options)
+        return cls(labels, _shuffled(labels, plan.seed, "reader", reader), context.state.options)
 
     def on(self, value: Any) -> Any:
         return _swapped(value, self.labels, self._options) if self.labels else value

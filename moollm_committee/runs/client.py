@@ -21,10 +21,10 @@ from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.settings import load_config
 
 
-class Desk:
+class Client:
     """Its runs share one journal and one gateway, so use it from one event loop.
 
-    A `patient` desk waits through a provider's outage, as a batch should.
+    A `patient` client waits through a provider's outage, as a batch should.
     """
 
     def __init__(
@@ -104,7 +104,7 @@ class Desk:
         script = forks.script(history, parent.start.plan, plan)
         return self.create(Started(await self.check(plan, caps), id, shared, script), caps)
 
-    def sequel(self, reference: str, setup: Setup) -> Plan:
+    def follow_up_plan(self, reference: str, setup: Setup) -> Plan:
         """A plan that puts a new question to the committee of an earlier run, as it ended."""
         earlier = self.journal.state(reference).plan
         recalled = {name for name, spec in earlier.protocol.inputs.items() if spec.recall}
