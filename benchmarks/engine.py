@@ -8,7 +8,7 @@ from benchmarks.loopback import MODEL, ROOT, model_server, requests_seen, scratc
 from benchmarks.ratio import Ratio, report
 from moollm_committee.journal.state import RunState
 from moollm_committee.runs import Client, Setup
-from moollm_committee.specs.protocol import Ask
+from moollm_committee.specs.protocols.types import Ask
 
 DELAY = 1.0
 DISAGREEMENT = {"same_finding": False, "satisfied": False}  # Keeps protocols on their long paths.

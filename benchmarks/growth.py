@@ -17,7 +17,7 @@ from benchmarks.ratio import Ratio, report
 from moollm_committee import deliberate, resume
 from moollm_committee.batch.questions import read_rows
 from moollm_committee.git import git
-from moollm_committee.project.attachments import attach
+from moollm_committee.project.attachments.collect import attach
 from tests.support.documents import pdf, text_of
 
 TARGET = 12  # Linear work gives about ten.

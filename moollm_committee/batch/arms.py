@@ -17,11 +17,11 @@ from moollm_committee.runs.attachments import private_files
 from moollm_committee.runs.planning import convene
 from moollm_committee.runs.seating import models_by_seat
 from moollm_committee.specs.committee import Committee
-from moollm_committee.specs.definitions import MODES
-from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import SUFFIXES, Library, kind_of
 from moollm_committee.specs.plan import EndpointPairing, Plan
-from moollm_committee.specs.protocol import MEMBERS
+from moollm_committee.specs.protocols.types import MEMBERS
+from moollm_committee.specs.yaml.definitions import MODES
+from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import fold, identifier
 
 KEYS = ("committee", "protocol", "mode", "model", "rubric", "size")

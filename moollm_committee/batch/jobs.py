@@ -11,8 +11,8 @@ from moollm_committee.batch.arms import Arm, digest, read_arms
 from moollm_committee.batch.questions import Row, read_rows
 from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import FileError, InputError, Problem
-from moollm_committee.project.attachments import Attached, attach
-from moollm_committee.project.screen import Policy
+from moollm_committee.project.attachments.collect import Attached, attach
+from moollm_committee.project.attachments.screen import Policy
 from moollm_committee.runs import Client, Setup
 from moollm_committee.runs.attachments import shared_policy
 from moollm_committee.runs.planning import convene

@@ -14,7 +14,7 @@ from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import InputError
 from moollm_committee.runs import Client
 from moollm_committee.runs.preflight import Preflight
-from moollm_committee.specs.definitions import MODES
+from moollm_committee.specs.yaml.definitions import MODES
 
 SAMPLE = 25  # Rows, spread over the file, from which the estimates are made.
 

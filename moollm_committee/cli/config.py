@@ -10,9 +10,9 @@ from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.catalog import EMBEDDED, resolve
 from moollm_committee.specs.config import Config
-from moollm_committee.specs.documents import MAX_BYTES, Document, read_text
-from moollm_committee.specs.editing import parse_for_editing, save, to_text
-from moollm_committee.specs.settings import config_path, load_config, read_config
+from moollm_committee.specs.config_file import config_path, load_config, read_config
+from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text
+from moollm_committee.specs.yaml.editing import parse_for_editing, save, to_text
 from moollm_committee.text import printable
 
 _TABLES = {"alias": "aliases", "price": "prices", "command": "commands"}

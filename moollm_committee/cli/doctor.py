@@ -20,9 +20,9 @@ from moollm_committee.models.catalog import stronger_model_hint
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.runs.planning import default_model
 from moollm_committee.specs.config import Config
+from moollm_committee.specs.config_file import config_path, load_config
 from moollm_committee.specs.library import KINDS, SHIPPED, Library
 from moollm_committee.specs.plan import EndpointPairing
-from moollm_committee.specs.settings import config_path, load_config
 from moollm_committee.text import plural, printable
 
 

@@ -7,9 +7,9 @@ import click
 
 from moollm_committee.cli.output import json_flag, print_json, print_table
 from moollm_committee.errors import FileError, Problem
-from moollm_committee.specs.documents import Document
+from moollm_committee.specs.config_file import read_config
 from moollm_committee.specs.library import KINDS, SHIPPED, SUFFIXES, Library, kind_of
-from moollm_committee.specs.settings import read_config
+from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import plural, printable
 
 

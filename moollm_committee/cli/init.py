@@ -10,9 +10,9 @@ import click
 
 from moollm_committee.cli.output import json_flag, print_json, print_table
 from moollm_committee.errors import InputError
-from moollm_committee.specs.editing import save
 from moollm_committee.specs.json_schema import json_schema
 from moollm_committee.specs.library import KINDS, SUFFIXES
+from moollm_committee.specs.yaml.editing import save
 from moollm_committee.text import printable
 
 STARTER = Path(__file__).parent.parent / "starter"

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from moollm_committee.cli.output import json_flag, print_json
-from moollm_committee.project import lessons as store
-from moollm_committee.project.lesson_file import Lesson
+from moollm_committee.project.memory import lessons as store
+from moollm_committee.project.memory.lesson_file import Lesson
 from moollm_committee.text import printable
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)

@@ -38,7 +38,7 @@ def pairs(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> 
 def _inputs(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
     if not given:
         return {}
-    from moollm_committee.project.attachments import value_of
+    from moollm_committee.project.attachments.collect import value_of
 
     inputs = {}
     for key, written in pairs(ctx, option, given).items():

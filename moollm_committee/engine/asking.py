@@ -15,7 +15,7 @@ from moollm_committee.errors import CommitteeError, ProviderError, ReplyError
 from moollm_committee.journal.events import Absent
 from moollm_committee.messages import Reply, Request
 from moollm_committee.record import Entry
-from moollm_committee.specs.protocol import Ask
+from moollm_committee.specs.protocols.types import Ask
 
 TRIES = 3
 

@@ -14,10 +14,10 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.names import HUMAN, Names
 from moollm_committee.record import Entry, Record, Selector, Version
 from moollm_committee.rules.votes import as_list
-from moollm_committee.specs import expressions
-from moollm_committee.specs.filters import NAMES
 from moollm_committee.specs.plan import Plan, Seat
-from moollm_committee.specs.protocol import REMARKS, Ask, BaseStep
+from moollm_committee.specs.protocols import expressions
+from moollm_committee.specs.protocols.filters import NAMES
+from moollm_committee.specs.protocols.types import REMARKS, Ask, BaseStep
 from moollm_committee.text import identifier, title
 
 

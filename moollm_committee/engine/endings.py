@@ -9,7 +9,7 @@ from moollm_committee.journal.outcome import blank_fields
 from moollm_committee.plain_text import is_blank, markdown, says_nothing, type_of
 from moollm_committee.record import Selector
 from moollm_committee.rules.votes import UNDECIDED, as_list
-from moollm_committee.specs.protocol import Output, Stop
+from moollm_committee.specs.protocols.types import Output, Stop
 
 
 class Ending(NamedTuple):

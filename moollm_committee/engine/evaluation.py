@@ -15,7 +15,7 @@ from moollm_committee.messages import Schema
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.scoring import exact, score_of_checks, weighted_total
-from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, BaseStep
+from moollm_committee.specs.protocols.types import CRITIQUE, EVALUATOR, BaseStep
 from moollm_committee.specs.rubric import Criterion, Rubric
 from moollm_committee.text import slug, title
 

@@ -15,11 +15,11 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.messages import Schema, estimate_tokens, most_tokens
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Selector
-from moollm_committee.specs.expressions import uses
-from moollm_committee.specs.isolation import inputs_read
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
-from moollm_committee.specs.protocol import CRITIQUE, EVALUATOR, Ask, Step, StepBlock, Stop
-from moollm_committee.specs.revision import revisions
+from moollm_committee.specs.protocols.expressions import uses
+from moollm_committee.specs.protocols.isolation import inputs_read
+from moollm_committee.specs.protocols.revision import revisions
+from moollm_committee.specs.protocols.types import CRITIQUE, EVALUATOR, Ask, Step, StepBlock, Stop
 
 _PREAMBLE = estimate_tokens(prompts.PREAMBLE)
 _UNSEEN = 1_000  # Tokens for what is worded only at the time: headings, counts and options.

@@ -14,7 +14,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Draft
 from moollm_committee.record import Entry
 from moollm_committee.specs.plan import Plan
-from moollm_committee.specs.protocol import Ask, StepBlock
+from moollm_committee.specs.protocols.types import Ask, StepBlock
 
 _BRIEF = (
     "Write this part of the deliberation in one reply, playing every member below. Keep each true "

@@ -22,10 +22,10 @@ from moollm_committee.engine.waiting import consult, execute
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Selector
 from moollm_committee.rules.registry import RULES
-from moollm_committee.specs.expressions import ExpressionError
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
-from moollm_committee.specs.protocol import Ask, Compute, Exec, Step, StepBlock, Stop
-from moollm_committee.specs.revision import authors, redraft
+from moollm_committee.specs.protocols.expressions import ExpressionError
+from moollm_committee.specs.protocols.revision import authors, redraft
+from moollm_committee.specs.protocols.types import Ask, Compute, Exec, Step, StepBlock, Stop
 
 
 class Interpreter:

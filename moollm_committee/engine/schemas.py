@@ -10,7 +10,7 @@ from moollm_committee.plain_text import outline
 from moollm_committee.rules import votes
 from moollm_committee.rules.citations import locate
 from moollm_committee.specs.attachment import Attachment
-from moollm_committee.specs.shapes import Shape
+from moollm_committee.specs.protocols.shapes import Shape
 from moollm_committee.text import slug
 
 _TYPICAL_ITEMS = 3

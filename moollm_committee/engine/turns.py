@@ -21,11 +21,11 @@ from moollm_committee.messages import Request, Schema
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
-from moollm_committee.specs import expressions
-from moollm_committee.specs.definitions import LEAD_INS
-from moollm_committee.specs.filters import NAMES
-from moollm_committee.specs.isolation import find_leak, inputs_read
-from moollm_committee.specs.protocol import REMARKS, SEAT_NAMES, Ask
+from moollm_committee.specs.protocols import expressions
+from moollm_committee.specs.protocols.filters import NAMES
+from moollm_committee.specs.protocols.isolation import find_leak, inputs_read
+from moollm_committee.specs.protocols.types import REMARKS, SEAT_NAMES, Ask
+from moollm_committee.specs.yaml.definitions import LEAD_INS
 
 LEAST_ROOM = 1024  # Output tokens. A reply that is cut off is asked for again with twice as many.
 

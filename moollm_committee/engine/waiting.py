@@ -13,8 +13,8 @@ from moollm_committee.messages import Schema
 from moollm_committee.names import HUMAN
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry, Selector
-from moollm_committee.specs.isolation import inputs_read
-from moollm_committee.specs.protocol import Ask, Exec
+from moollm_committee.specs.protocols.isolation import inputs_read
+from moollm_committee.specs.protocols.types import Ask, Exec
 
 _INTERRUPTED = closed({"action": {"type": "string", "enum": ["keep", "rerun"]}})
 

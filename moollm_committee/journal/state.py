@@ -14,7 +14,7 @@ from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules.votes import as_list
 from moollm_committee.specs.plan import Plan, Seat
-from moollm_committee.specs.protocol import EVALUATOR
+from moollm_committee.specs.protocols.types import EVALUATOR
 
 FINISHED = ("accepted", "decided", "escalated")
 

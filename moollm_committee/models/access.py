@@ -13,7 +13,7 @@ from moollm_committee.models.agents.commands import check_command
 from moollm_committee.models.catalog import Model, resolve
 from moollm_committee.specs.config import Command, Config
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
-from moollm_committee.specs.protocol import Exec
+from moollm_committee.specs.protocols.types import Exec
 
 Account = tuple[str, str | None]
 """A provider, and the variable that holds the key if it is not the provider's usual one."""

@@ -14,8 +14,8 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules import copies
-from moollm_committee.specs.protocol import Ask
-from moollm_committee.specs.shapes import Shape
+from moollm_committee.specs.protocols.shapes import Shape
+from moollm_committee.specs.protocols.types import Ask
 
 _MADE_OF_REPLIES = ("deliberation", "decision", "result", "pending")
 _MAY_QUOTE = (*_MADE_OF_REPLIES, "evaluation", "absent", "error", "notes")

@@ -19,7 +19,7 @@ from moollm_committee.reports.blocks import (
 )
 from moollm_committee.rules.arguments import Graph
 from moollm_committee.rules.votes import ABSTAIN
-from moollm_committee.specs.protocol import Ask, Compute
+from moollm_committee.specs.protocols.types import Ask, Compute
 from moollm_committee.text import number, plural, title
 
 Value = dict[str, Any]

@@ -11,7 +11,7 @@ from moollm_committee.names import Names
 from moollm_committee.plain_text import is_blank, money, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules.votes import ABSTAIN, label
-from moollm_committee.specs.protocol import RESULT_KEYS
+from moollm_committee.specs.protocols.types import RESULT_KEYS
 from moollm_committee.text import number, plural, title
 
 SMALL_MODEL = (

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from moollm_committee.project.attachments import Attached, attach
-from moollm_committee.project.private_files import matches
-from moollm_committee.project.screen import PRIVATE_FILE, Policy
+from moollm_committee.project.attachments.collect import Attached, attach
+from moollm_committee.project.attachments.private_files import matches
+from moollm_committee.project.attachments.screen import PRIVATE_FILE, Policy
 from moollm_committee.runs.setup import Setup
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.persona import Persona
-from moollm_committee.specs.protocol import Protocol
+from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.rubric import Rubric
 
 Convened = tuple[Committee, Protocol, Rubric | None]

@@ -16,9 +16,9 @@ from moollm_committee.runs.planning import make_plan
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.run import Run
 from moollm_committee.runs.setup import Setup
+from moollm_committee.specs.config_file import load_config
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
-from moollm_committee.specs.settings import load_config
 
 
 class Client:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.project import store
+from moollm_committee.project.memory import store
 from moollm_committee.rules.votes import ABSTAIN, MOTION, ballot
-from moollm_committee.specs import expressions
-from moollm_committee.specs.documents import Document, scalar
-from moollm_committee.specs.filters import NAMES
 from moollm_committee.specs.plan import Plan
-from moollm_committee.specs.protocol import Input, Protocol
-from moollm_committee.specs.validation import TRUTH
+from moollm_committee.specs.protocols import expressions
+from moollm_committee.specs.protocols.filters import NAMES
+from moollm_committee.specs.protocols.types import Input, Protocol
+from moollm_committee.specs.yaml.documents import Document, scalar
+from moollm_committee.specs.yaml.validation import TRUTH
 from moollm_committee.text import fold, identifier, well_formed
 
 _EXPONENT = re.compile(r"[-+]?\d+[eE][-+]?\d+", re.ASCII)  # As Python writes 0.00002.

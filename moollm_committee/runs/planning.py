@@ -16,7 +16,6 @@ from moollm_committee.runs import attachments, inputs, seating
 from moollm_committee.runs.setup import Setup
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.config import Config
-from moollm_committee.specs.definitions import MAX_REVISIONS, MODES
 from moollm_committee.specs.library import (
     DEFAULT_COMMITTEE,
     DEFAULT_PROTOCOL,
@@ -25,8 +24,9 @@ from moollm_committee.specs.library import (
 )
 from moollm_committee.specs.persona import Persona, overridden, reread
 from moollm_committee.specs.plan import PER_PERSONA, EndpointPairing, Plan, Seat
-from moollm_committee.specs.protocol import Protocol
+from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.rubric import Rubric
+from moollm_committee.specs.yaml.definitions import MAX_REVISIONS, MODES
 from moollm_committee.text import fold, identifier, well_formed
 
 DEFAULT_REVISIONS = 2

@@ -16,11 +16,11 @@ from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.models.access import Access
 from moollm_committee.models.gateway import FRAMING_TOKENS, Gateway
-from moollm_committee.project.attachments import largest
+from moollm_committee.project.attachments.collect import largest
 from moollm_committee.project.outputs import check_writable
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
-from moollm_committee.specs.protocol import StepBlock
+from moollm_committee.specs.protocols.types import StepBlock
 from moollm_committee.text import significant
 
 _OVERCOUNT = 3  # A reservation counts prose as up to so many times the tokens that it has.

@@ -19,7 +19,8 @@ from moollm_committee.models import access
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.names import HUMAN
-from moollm_committee.project import outputs, store
+from moollm_committee.project import outputs
+from moollm_committee.project.memory import store
 from moollm_committee.record import Entry
 from moollm_committee.runs import seating
 from moollm_committee.runs.answers import checked_answer
@@ -27,7 +28,7 @@ from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.runtime import Listener, Runtime, Signal
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
-from moollm_committee.specs.protocol import EVALUATOR, REMARKS
+from moollm_committee.specs.protocols.types import EVALUATOR, REMARKS
 from moollm_committee.text import slug, well_formed
 
 _AFTER_THE_TURNS = 10_000  # A remark's slot, which sorts it after the round that it was made in.

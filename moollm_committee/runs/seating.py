@@ -10,7 +10,7 @@ from moollm_committee.errors import InputError, suggest
 from moollm_committee.names import HUMAN
 from moollm_committee.specs.persona import Persona, overridden
 from moollm_committee.specs.plan import Seat
-from moollm_committee.specs.protocol import EVALUATOR, MEMBERS, Protocol, Role
+from moollm_committee.specs.protocols.types import EVALUATOR, MEMBERS, Protocol, Role
 from moollm_committee.text import identifier, plural, title
 
 Roles = dict[str, tuple[str, ...]]

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from moollm_committee.specs.definitions import COMMITTEE, MEMBER
-from moollm_committee.specs.documents import Document, Location
 from moollm_committee.specs.persona import Persona, overridden, seated, written_keys
-from moollm_committee.specs.protocol import Protocol
+from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.rubric import Rubric
 from moollm_committee.specs.trust import refuse_private_model
-from moollm_committee.specs.validation import checked, unwrapped
+from moollm_committee.specs.yaml.definitions import COMMITTEE, MEMBER
+from moollm_committee.specs.yaml.documents import Document, Location
+from moollm_committee.specs.yaml.validation import checked, unwrapped
 from moollm_committee.text import fold, identifier, title
 
 MAX_MEMBERS = 99

@@ -5,9 +5,9 @@ They describe the usual spelling of each key. The loader also forgives letter ca
 
 from typing import Any
 
-from moollm_committee.specs import definitions
-from moollm_committee.specs.definitions import Definition, Rule
-from moollm_committee.specs.short_form import LEADER, ROUND
+from moollm_committee.specs.protocols.short_form import LEADER, ROUND
+from moollm_committee.specs.yaml import definitions
+from moollm_committee.specs.yaml.definitions import Definition, Rule
 
 Schema = dict[str, Any]
 

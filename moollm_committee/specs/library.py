@@ -9,13 +9,13 @@ from typing import Any
 from moollm_committee.errors import FileError, InputError, suggest
 from moollm_committee.specs.committee import Committee, read_committee
 from moollm_committee.specs.config import config_folder
-from moollm_committee.specs.documents import Document, Location
 from moollm_committee.specs.persona import Persona, read_persona
-from moollm_committee.specs.protocol import Protocol
-from moollm_committee.specs.protocol_reader import read_protocol
+from moollm_committee.specs.protocols.reader import read_protocol
+from moollm_committee.specs.protocols.short_form import expand, is_short_form
+from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.rubric import Rubric, read_rubric
-from moollm_committee.specs.short_form import expand, is_short_form
 from moollm_committee.specs.trust import own_file, project_folder
+from moollm_committee.specs.yaml.documents import Document, Location
 from moollm_committee.text import fold, identifier
 
 KINDS = ("committee", "persona", "protocol", "rubric")

@@ -7,11 +7,11 @@ import msgspec
 from msgspec import Struct
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.specs.definitions import PERSONA
 from moollm_committee.specs.dials import WORDINGS, Dial
-from moollm_committee.specs.documents import Document, Location
 from moollm_committee.specs.trust import own_file, refuse_private_model
-from moollm_committee.specs.validation import checked, unwrapped
+from moollm_committee.specs.yaml.definitions import PERSONA
+from moollm_committee.specs.yaml.documents import Document, Location
+from moollm_committee.specs.yaml.validation import checked, unwrapped
 from moollm_committee.text import identifier, title
 
 _RISK_LEVELS = {"low": 2, "medium": 5, "varies": 5, "high": 8} | {str(n): n for n in range(11)}

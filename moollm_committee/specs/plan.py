@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.persona import Persona
-from moollm_committee.specs.protocol import Exec, Protocol
+from moollm_committee.specs.protocols.types import Exec, Protocol
 from moollm_committee.specs.rubric import Rubric
 
 PER_PERSONA = "per-persona"

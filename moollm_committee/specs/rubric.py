@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from moollm_committee.rules.scoring import exact, weighted_total
-from moollm_committee.specs.definitions import RUBRIC
-from moollm_committee.specs.documents import Document, Location
-from moollm_committee.specs.validation import checked, unwrapped
+from moollm_committee.specs.yaml.definitions import RUBRIC
+from moollm_committee.specs.yaml.documents import Document, Location
+from moollm_committee.specs.yaml.validation import checked, unwrapped
 from moollm_committee.text import title
 
 _WEIGHT = re.compile(r"(\d{1,9}(?:[.,]\d*)?|\.\d+)\s*(%?)", re.ASCII)

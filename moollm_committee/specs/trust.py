@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from moollm_committee.specs.documents import Document, Location
+from moollm_committee.specs.yaml.documents import Document, Location
 
 _KIND_FOLDERS = {"committee", "committees", "personas", "protocols", "rubrics"}
 _HUB_NAME = re.compile(r"local(/\w[\w.-]*/\w[\w.-]*)?", re.IGNORECASE)

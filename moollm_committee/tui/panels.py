@@ -12,7 +12,7 @@ from moollm_committee.reports import terminal
 from moollm_committee.reports.terminal import NEUTRAL, literal
 from moollm_committee.reports.wording import percent
 from moollm_committee.rules.votes import label
-from moollm_committee.specs.protocol import EVALUATOR
+from moollm_committee.specs.protocols.types import EVALUATOR
 from moollm_committee.text import title
 from moollm_committee.tui.commands import standing
 from moollm_committee.tui.commands.session import Session

@@ -11,7 +11,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
 from moollm_committee.rules import health
 from moollm_committee.runs import Client, Run, Setup
-from moollm_committee.specs.protocol import Exec, walk
+from moollm_committee.specs.protocols.types import Exec, walk
 from moollm_committee.text import plural, title
 from moollm_committee.tuning.examination import DEBATE, Examination, Proposal
 

@@ -11,9 +11,9 @@ from moollm_committee.plain_text import type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules import health
 from moollm_committee.rules.votes import Position
-from moollm_committee.specs.definitions import STAGES
 from moollm_committee.specs.dials import Dial, wording
-from moollm_committee.specs.shapes import VOTE_FIELDS
+from moollm_committee.specs.protocols.shapes import VOTE_FIELDS
+from moollm_committee.specs.yaml.definitions import STAGES
 from moollm_committee.tuning.adjustments import STEP, level_of, turned
 
 DEBATE = STAGES[0]

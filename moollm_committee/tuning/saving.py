@@ -13,11 +13,11 @@ from ruamel.yaml.comments import CommentedMap
 
 from moollm_committee.errors import FileError, InputError, suggest
 from moollm_committee.specs.committee import Committee
-from moollm_committee.specs.definitions import COMMITTEE, PERSONA
-from moollm_committee.specs.documents import MAX_BYTES, Document, read_text
-from moollm_committee.specs.editing import parse_for_editing, put, save, to_text
 from moollm_committee.specs.library import Library, is_shipped
 from moollm_committee.specs.persona import Persona, dial_name
+from moollm_committee.specs.yaml.definitions import COMMITTEE, PERSONA
+from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text
+from moollm_committee.specs.yaml.editing import parse_for_editing, put, save, to_text
 from moollm_committee.text import identifier, slug
 
 

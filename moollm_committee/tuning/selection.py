@@ -11,10 +11,10 @@ from moollm_committee.rules import diversity
 from moollm_committee.rules.diversity import Profile
 from moollm_committee.runs import Client, Setup
 from moollm_committee.specs.committee import Committee
-from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.persona import Persona, seated
-from moollm_committee.specs.protocol import Protocol
+from moollm_committee.specs.protocols.types import Protocol
+from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import identifier, plural, slug, well_formed
 from moollm_committee.tuning.adjustments import level_of
 

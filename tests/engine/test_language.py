@@ -2,7 +2,7 @@
 
 import pytest
 
-from moollm_committee.specs.expressions import ExpressionError, evaluate, render
+from moollm_committee.specs.protocols.expressions import ExpressionError, evaluate, render
 from tests.support.command import write
 
 VALUES = {

@@ -7,7 +7,7 @@ from moollm_committee.engine.replies import read_partial, read_reply
 from moollm_committee.engine.schemas import SchemaBuilder
 from moollm_committee.errors import ReplyError
 from moollm_committee.messages import Reply
-from moollm_committee.specs.shapes import Shape
+from moollm_committee.specs.protocols.shapes import Shape
 
 BALLOT = Shape(
     "object",

@@ -54,7 +54,7 @@ def test_the_rule_is_checked_again_before_each_call(committee, server):
         """
     write("protocols/mine.yml", text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("moollm_committee.specs.protocol_reader.rehearse", lambda *_: None)
+        patch.setattr("moollm_committee.specs.protocols.reader.rehearse", lambda *_: None)
         result = committee.ask("--protocol", "mine", "--size", 2)
     assert (result.code, len(server.requests)) == (1, 1)
     assert "isolation rule" in result.json["error"]["remedy"]

@@ -13,8 +13,8 @@ import httpx
 import pytest
 
 from moollm_committee.git import git
-from moollm_committee.specs.documents import Document
 from moollm_committee.specs.library import SHIPPED
+from moollm_committee.specs.yaml.documents import Document
 from tests.support import codex
 from tests.support.command import speaker, write
 from tests.support.protocols import PROTOCOLS

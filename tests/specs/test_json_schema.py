@@ -4,9 +4,9 @@ import re
 import pytest
 from jsonschema import Draft7Validator
 
-from moollm_committee.specs.documents import Document
 from moollm_committee.specs.json_schema import json_schema
 from moollm_committee.specs.library import KINDS, SHIPPED
+from moollm_committee.specs.yaml.documents import Document
 from tests.support import samples
 from tests.support.command import speaker
 

@@ -9,10 +9,10 @@ import pytest
 
 from moollm_committee.cli.init import STARTER
 from moollm_committee.errors import FileError
-from moollm_committee.specs.documents import Document
-from moollm_committee.specs.editing import parse_for_editing, to_text
+from moollm_committee.specs.config_file import read_config
 from moollm_committee.specs.library import SHIPPED
-from moollm_committee.specs.settings import read_config
+from moollm_committee.specs.yaml.documents import Document
+from moollm_committee.specs.yaml.editing import parse_for_editing, to_text
 from tests.support import samples
 
 TRIES = 40

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from moollm_committee.errors import FileError
 from moollm_committee.rules.scoring import weighted_total
-from moollm_committee.specs.settings import load_config
+from moollm_committee.specs.config_file import load_config
 from tests.support.command import speaker
 
 CLEAN = """\

@@ -4,8 +4,8 @@ from moollm_committee.errors import BudgetError, CommitteeError, InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.rules.diversity import Profile, choose, diversity
 from moollm_committee.runs import Setup
-from moollm_committee.specs.definitions import LEAD_INS
 from moollm_committee.specs.library import Library
+from moollm_committee.specs.yaml.definitions import LEAD_INS
 from moollm_committee.tuning.saving import save_committee
 from moollm_committee.tuning.selection import describe, form_smart
 from tests.support.server import Status

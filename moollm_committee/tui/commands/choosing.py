@@ -9,12 +9,12 @@ from typing import Any
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.access import Access
 from moollm_committee.plain_text import money, outline
-from moollm_committee.project.attachments import value_of
+from moollm_committee.project.attachments.collect import value_of
 from moollm_committee.reports.terminal import literal
 from moollm_committee.runs import planning, seating
 from moollm_committee.runs.attachments import shared_files
-from moollm_committee.specs.definitions import MODES
 from moollm_committee.specs.plan import Plan
+from moollm_committee.specs.yaml.definitions import MODES
 from moollm_committee.text import fold, identifier, plural
 from moollm_committee.tui.commands import standing
 from moollm_committee.tui.commands.session import Session, merged

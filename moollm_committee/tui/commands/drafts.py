@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from moollm_committee.errors import FileError, InputError, Problem, suggest
-from moollm_committee.specs import editing
-from moollm_committee.specs.documents import MAX_BYTES, Document, read_text
 from moollm_committee.specs.library import KINDS, SHIPPED, SUFFIXES, Library, is_shipped, kind_of
+from moollm_committee.specs.yaml import editing
+from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text
 from moollm_committee.text import identifier
 
 

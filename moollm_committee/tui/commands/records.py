@@ -11,7 +11,7 @@ from moollm_committee.reports.formats import FORMATS, SUFFIXES, render
 from moollm_committee.reports.terminal import literal
 from moollm_committee.reports.what_if import facts_of
 from moollm_committee.runs import Run, Setup, seating
-from moollm_committee.specs import editing
+from moollm_committee.specs.yaml import editing
 from moollm_committee.tui.commands import prompts, standing
 from moollm_committee.tui.commands.choosing import model_changes
 from moollm_committee.tui.commands.deliberating import go_on, report

@@ -10,7 +10,7 @@ from moollm_committee.engine.schemas import SchemaBuilder
 from moollm_committee.models.embedded.blanks import BlankFiller
 from moollm_committee.rules.citations import locate
 from moollm_committee.specs.attachment import Attachment
-from moollm_committee.specs.shapes import Shape
+from moollm_committee.specs.protocols.shapes import Shape
 from tests.support.calling import BALLOT
 
 TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\[(?:\\.|[^]\\])*]|[a-z]\w*| ')

@@ -1,0 +1,1 @@
+"""What a project keeps in `.committee/` from run to run: graphs, lessons and minutes."""
