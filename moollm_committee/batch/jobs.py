@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moollm_committee.batch.arms import Arm, digest, read_arms
-from moollm_committee.batch.questions import Row, read_rows
+from moollm_committee.batch.questions.rows import Row, read_rows
 from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.project.attachments.collect import Attached, attach
@@ -43,7 +43,7 @@ class Job(NamedTuple):
         return self.arm.plan(client, self.question())
 
 
-class Agenda:
+class Workload:
     """A batch's rows and arms, and the jobs that they make."""
 
     def __init__(self, batch: Batch, client: Client) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moollm_committee.batch.arms import Arm, endpoint_pairing, make_arm
-from moollm_committee.batch.jobs import Agenda, Job, make_job
+from moollm_committee.batch.jobs import Job, Workload, make_job
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.journal.state import FINISHED
 from moollm_committee.plain_text import outline
@@ -36,30 +36,30 @@ class Judgement(NamedTuple):
     points: tuple[int, int] | None  # For the first arm, in each order. None unless both finished.
 
 
-def appoint(agenda: Agenda) -> Arm | None:
+def judge_arm(workload: Workload) -> Arm | None:
     """The judge, if there is anything for one to do."""
-    setup, chosen = agenda.setup, agenda.batch.judge
-    unmarked = any(row.expected is None for row in agenda.rows)
-    if len(agenda.arms) < 2 or not unmarked or fold(chosen or "") == "none":
+    setup, chosen = workload.setup, workload.batch.judge
+    unmarked = any(row.expected is None for row in workload.rows)
+    if len(workload.arms) < 2 or not unmarked or fold(chosen or "") == "none":
         return None
-    seats = agenda.arms[0].sample.seats.values()
+    seats = workload.arms[0].sample.seats.values()
     model = chosen or setup.model or next(iter(seats)).model
     # Becoming the judge must not earn a key for a model that only a file has named.
-    paired = endpoint_pairing(agenda.arms)
+    paired = endpoint_pairing(workload.arms)
     judge = Setup(
         protocol=str(_PROTOCOL), model=model, api_base=setup.api_base, paired=paired, size=1
     )
-    return make_arm(agenda.client, "judge", judge)
+    return make_arm(workload.client, "judge", judge)
 
 
-def pairings(agenda: Agenda, judge: Arm, ledger: Ledger) -> Iterator[Pairing]:
+def pairings(workload: Workload, judge: Arm, ledger: Ledger) -> Iterator[Pairing]:
     finished = {line.key for line in ledger.lines() if line.finished}
-    for start in range(0, len(agenda.jobs), len(agenda.arms)):
-        ours, *others = agenda.jobs[start : start + len(agenda.arms)]
+    for start in range(0, len(workload.jobs), len(workload.arms)):
+        ours, *others = workload.jobs[start : start + len(workload.arms)]
         for theirs in others:
             if ours.row.expected is None and {ours.key, theirs.key} <= finished:
                 orders = (
-                    make_job(ours.row, judge, ours.repeat, partial(_case, agenda, ledger, *order))
+                    make_job(ours.row, judge, ours.repeat, partial(_case, workload, ledger, *order))
                     for order in ((ours, theirs), (theirs, ours))
                 )
                 yield Pairing(ours, theirs, *orders)
@@ -74,13 +74,13 @@ def judgement(pairing: Pairing, ledger: Ledger) -> Judgement:
     return Judgement(pairing.ours.row.id, pairing.theirs.arm.name, runs, points)
 
 
-def _case(agenda: Agenda, ledger: Ledger, *answers: Job) -> Setup:
-    asked = agenda.question(answers[0].row, answers[0].repeat, share_facts=True)
+def _case(workload: Workload, ledger: Ledger, *answers: Job) -> Setup:
+    asked = workload.question(answers[0].row, answers[0].repeat, share_facts=True)
     files: Sequence[Attachment] = [
         Attachment(f"{place} answer", _unsigned(ledger.outcome(job.key) or {}, job.options))
         for place, job in zip(("first", "second"), answers, strict=True)
     ]
-    return replace(asked, attachments=[*agenda.setup.attachments, *asked.attachments, *files])
+    return replace(asked, attachments=[*workload.setup.attachments, *asked.attachments, *files])
 
 
 def _unsigned(outcome: Outcome, options: Sequence[str]) -> str:

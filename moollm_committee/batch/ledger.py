@@ -14,10 +14,10 @@ import msgspec
 
 from moollm_committee.batch.arms import digest
 from moollm_committee.batch.jobs import Job
-from moollm_committee.batch.scores import first_majority
 from moollm_committee.errors import InputError, StorageError
 from moollm_committee.journal.state import FINISHED, RunState
 from moollm_committee.project.batch_folder import LEDGER, RESULTS
+from moollm_committee.rules.votes import tally
 from moollm_committee.runs import Outcome
 from moollm_committee.text import well_formed
 
@@ -94,7 +94,7 @@ class Ledger:
         )
 
     def end(self, key: str, outcome: Outcome, state: RunState | None) -> None:
-        stored = outcome | {"first_majority": state and first_majority(state)}
+        stored = outcome | {"first_majority": state and _first_majority(state)}
         spent = (state.calls, state.spent) if state else (0, 0)
         self._do(
             "UPDATE runs SET status = ?, outcome = ?, calls = max(calls, ?), cost = max(cost, ?) "
@@ -140,3 +140,10 @@ def spent_in(folder: Path) -> tuple[int, float]:
         return 0, 0.0
     with closing(Ledger(folder)) as ledger:
         return ledger.spent()
+
+
+def _first_majority(state: RunState) -> str | None:
+    """What won the first round of votes, in a run that went on to hold another."""
+    votes = [entry for entry in state.values("position") if "choice" in entry.value]
+    first = [{**entry.value, "by": entry.by} for entry in votes if entry.round == votes[0].round]
+    return tally(first)["winner"] if len(first) < len(votes) else None

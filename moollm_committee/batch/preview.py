@@ -7,9 +7,9 @@ from statistics import fmean
 
 from moollm_committee.batch import judging
 from moollm_committee.batch.arms import Arm, make_arm
-from moollm_committee.batch.jobs import Agenda
+from moollm_committee.batch.jobs import Workload
 from moollm_committee.batch.ledger import spent_in
-from moollm_committee.batch.measures import Figures
+from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import InputError
 from moollm_committee.runs import Client
@@ -21,9 +21,9 @@ SAMPLE = 25  # Rows, spread over the file, from which the estimates are made.
 
 async def preview(batch: Batch, project: Path | None = None) -> Figures:
     async with Client(project) as client:
-        caps, agenda = client.caps(batch.max_calls, batch.max_cost), Agenda(batch, client)
-        judge = judging.appoint(agenda)
-        await agenda.check(
+        caps, workload = client.caps(batch.max_calls, batch.max_cost), Workload(batch, client)
+        judge = judging.judge_arm(workload)
+        await workload.check(
             lambda plan: Preflight(plan, client.config, client.gateway).check_offline()
         )
         calls, cost = spent_in(client.library.project / batch.out.expanduser())
@@ -31,15 +31,15 @@ async def preview(batch: Batch, project: Path | None = None) -> Figures:
             "calls": inf if caps.max_calls is None else max(0, caps.max_calls - calls),
             "cost": inf if caps.max_cost is None else max(0, caps.max_cost - cost),
         }
-        modes = {mode: await _in_mode(agenda, mode) for mode in MODES}
-        first = agenda.jobs[0]
+        modes = {mode: await _in_mode(workload, mode) for mode in MODES}
+        first = workload.jobs[0]
         plan = first.plan(client)
-        judged = sum(row.expected is None for row in agenda.rows) if judge else 0
+        judged = sum(row.expected is None for row in workload.rows) if judge else 0
         return {
-            "questions": len(agenda.rows),
+            "questions": len(workload.rows),
             "repeats": batch.repeats,
-            "runs": len(agenda.jobs),
-            "judge_calls": 2 * judged * batch.repeats * (len(agenda.arms) - 1),
+            "runs": len(workload.jobs),
+            "judge_calls": 2 * judged * batch.repeats * (len(workload.arms) - 1),
             "first_row": {
                 "id": first.row.id,
                 "question": plan.question,
@@ -50,32 +50,32 @@ async def preview(batch: Batch, project: Path | None = None) -> Figures:
                     id: list(seat.card.knows) for id, seat in plan.seats.items() if seat.card.knows
                 },
             },
-            "arms": [await _estimate(agenda, arm) for arm in agenda.arms],
+            "arms": [await _estimate(workload, arm) for arm in workload.arms],
             "modes": {
                 mode: _purchase(estimates, batch.repeats, left) if estimates else None
                 for mode, estimates in modes.items()
             },
             "spent": {"calls": calls, "cost": cost},
-            "notes": list(agenda.notes),
+            "notes": list(workload.notes),
         }
 
 
-async def _in_mode(agenda: Agenda, mode: str) -> list[Figures] | None:
+async def _in_mode(workload: Workload, mode: str) -> list[Figures] | None:
     """Every arm's estimate if the first ran in `mode`, or None if it cannot."""
-    first, *others = agenda.arms
+    first, *others = workload.arms
     try:
-        changed = make_arm(agenda.client, first.name, replace(first.setup, mode=mode))
+        changed = make_arm(workload.client, first.name, replace(first.setup, mode=mode))
         others = [replace(arm, matches=arm.matches and changed) for arm in others]
-        return [await _estimate(agenda, arm) for arm in (changed, *others)]
+        return [await _estimate(workload, arm) for arm in (changed, *others)]
     except InputError:
         return None
 
 
-async def _estimate(agenda: Agenda, arm: Arm) -> Figures:
+async def _estimate(workload: Workload, arm: Arm) -> Figures:
     """For one run, without revisions."""
-    rows = agenda.rows[:: len(agenda.rows) // SAMPLE + 1]
-    questions = (agenda.question(row, 1, agenda.batch.share_facts) for row in rows)
-    manifests = [await agenda.client.manifest(arm.plan(agenda.client, it)) for it in questions]
+    rows = workload.rows[:: len(workload.rows) // SAMPLE + 1]
+    questions = (workload.question(row, 1, workload.batch.share_facts) for row in rows)
+    manifests = [await workload.client.manifest(arm.plan(workload.client, it)) for it in questions]
     costs = [manifest["estimated_cost"] for manifest in manifests]
     return {
         "name": arm.name,

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from moollm_committee.batch import judging
 from moollm_committee.batch.arms import Arm
-from moollm_committee.batch.jobs import Agenda, Job
+from moollm_committee.batch.executors import BatchBudget, Executor, LocalExecutor
+from moollm_committee.batch.jobs import Job, Workload
 from moollm_committee.batch.ledger import Ledger
-from moollm_committee.batch.measures import Figures
-from moollm_committee.batch.report import write_report
-from moollm_committee.batch.results import replacing, write_runs
-from moollm_committee.batch.scheduling import Scheduler, Standing, Watcher
+from moollm_committee.batch.results.files import replacing, write_runs
+from moollm_committee.batch.results.measures import Figures
+from moollm_committee.batch.results.report import write_report
+from moollm_committee.batch.results.summary import summarise
+from moollm_committee.batch.scheduling import BatchProgress, Scheduler, Watcher
 from moollm_committee.batch.setup import Batch
-from moollm_committee.batch.summary import summarise
-from moollm_committee.batch.venues import Here, Purse, Venue
 from moollm_committee.errors import BudgetError
 from moollm_committee.journal.events import Capped
 from moollm_committee.reports.wording import SMALL_MODEL
@@ -32,51 +32,60 @@ async def run_batch(
     """
     async with Client(project, concurrency=batch.concurrency, patient=True) as client:
         caps = client.caps(batch.max_calls, batch.max_cost)
-        agenda = Agenda(batch, client)
+        workload = Workload(batch, client)
         with closing(Ledger(client.library.project / batch.out.expanduser())) as ledger:
-            async with _venue(agenda, caps) as venue:
-                return await _Sitting(agenda, ledger, venue, caps, watch).run()
+            async with _executor(workload, caps) as executor:
+                return await _BatchRun(workload, ledger, executor, caps, watch).run()
 
 
-def _venue(agenda: Agenda, caps: Capped) -> AbstractAsyncContextManager[Venue]:
-    if agenda.batch.queue is None:
-        return nullcontext(Here(agenda.client, agenda.batch, caps, agenda.embedded))
-    from moollm_committee.batch.cluster.submitting import queued  # It needs an extra.
+def _executor(workload: Workload, caps: Capped) -> AbstractAsyncContextManager[Executor]:
+    if workload.batch.queue is None:
+        return nullcontext(LocalExecutor(workload.client, workload.batch, caps, workload.embedded))
+    from moollm_committee.batch.cluster.submitter import queued  # It needs an extra.
 
-    return queued(agenda, agenda.batch.queue)
+    return queued(workload, workload.batch.queue)
 
 
-class _Sitting:
+class _BatchRun:
     def __init__(
-        self, agenda: Agenda, ledger: Ledger, venue: Venue, caps: Capped, watch: Watcher | None
+        self,
+        workload: Workload,
+        ledger: Ledger,
+        executor: Executor,
+        caps: Capped,
+        watch: Watcher | None,
     ) -> None:
-        self.agenda = agenda
+        self.workload = workload
         self.ledger = ledger
-        self.venue = venue
-        self.client = client = agenda.client
-        self.judge = judging.appoint(agenda)
+        self.executor = executor
+        self.client = client = workload.client
+        self.judge = judging.judge_arm(workload)
         self.pairings: list[judging.Pairing] = []
         self._catch_up()
-        self.standing = Standing(Purse(client.gateway, caps, *ledger.spent()), agenda.notes)
-        self.scheduler = Scheduler(client, ledger, venue, self.standing, watch or (lambda _: None))
+        self.progress = BatchProgress(
+            BatchBudget(client.gateway, caps, *ledger.spent()), workload.notes
+        )
+        self.scheduler = Scheduler(
+            client, ledger, executor, self.progress, watch or (lambda _: None)
+        )
 
     async def run(self) -> Figures:
         done = {line.key for line in self.ledger.lines() if line.finished}
-        await self.agenda.check(self.venue.check, done, self.judge)
+        await self.workload.check(self.executor.check, done, self.judge)
         await asyncio.to_thread(self._price)
         self._note()
         try:
-            await self.scheduler.work("Deliberating", self.agenda.jobs)
+            await self.scheduler.work("Deliberating", self.workload.jobs)
             if self.judge:
-                self.pairings = list(judging.pairings(self.agenda, self.judge, self.ledger))
-                await self.scheduler.work("Judging", self._hearings)
+                self.pairings = list(judging.pairings(self.workload, self.judge, self.ledger))
+                await self.scheduler.work("Judging", self._judge_jobs)
         except asyncio.CancelledError:
             self._publish(status="interrupted")
             raise
         return self._publish()
 
     @property
-    def _hearings(self) -> list[Job]:
+    def _judge_jobs(self) -> list[Job]:
         """Two arms that gave the same answer make the same case, which is heard once."""
         jobs = (job for it in self.pairings for job in (it.ours_first, it.theirs_first))
         return list({job.key: job for job in jobs}.values())
@@ -89,14 +98,14 @@ class _Sitting:
                 self.ledger.end(line.key, run.outcome, run.state)
 
     def _price(self) -> None:
-        arms = filter(None, [*self.agenda.arms, self.judge])
+        arms = filter(None, [*self.workload.arms, self.judge])
         prices = (self.client.gateway.price(model) for arm in arms for model in arm.models)
-        self.standing.priced = None not in prices
+        self.progress.priced = None not in prices
 
     def _note(self) -> None:
-        agenda, notes = self.agenda, self.standing.notes
-        keys, ids = {job.key for job in agenda.jobs}, {row.id for row in agenda.every_row}
-        places = {(job.row.id, job.arm.name, job.repeat) for job in agenda.jobs}
+        workload, notes = self.workload, self.progress.notes
+        keys, ids = {job.key for job in workload.jobs}, {row.id for row in workload.every_row}
+        places = {(job.row.id, job.arm.name, job.repeat) for job in workload.jobs}
         stale = sum(
             line.key not in keys and (line.row not in ids or line[1:4] in places)
             for line in self.ledger.lines()
@@ -106,40 +115,42 @@ class _Sitting:
                 f"The questions or the committee changed after {plural(stale, 'earlier run')}. "
                 "Those are left out of the results, and still count towards the budget."
             ] = None
-        if any(map(self._has_moved, agenda.arms)):
+        if any(map(self._has_moved, workload.arms)):
             notes[
                 "Some finished runs were answered at another endpoint, and are kept. "
                 "If that was another model, choose another folder with --out."
             ] = None
-        if self.judge and any(self.judge.models & arm.models for arm in agenda.arms):
+        if self.judge and any(self.judge.models & arm.models for arm in workload.arms):
             notes[
                 "The judge's model also wrote answers, and models favour their own words. "
                 "Choose another with --judge."
             ] = None
-        if agenda.embedded:
+        if workload.embedded:
             notes[SMALL_MODEL] = None
 
     def _has_moved(self, arm: Arm) -> bool:
         """Judged by the arm's first run, since reading every one would take long."""
-        job = next(job for job in self.agenda.jobs if job.arm is arm)
+        job = next(job for job in self.workload.jobs if job.arm is arm)
         if not self.client.journal.has(id := self.ledger.run_id(job.key)):
             return False
         used = {request.endpoint for request in self.client.journal.state(id).requests}
         return bool(used - {None, *arm.endpoints})
 
     def _publish(self, **overrides: str) -> Figures:
-        agenda, ledger, exhausted = self.agenda, self.ledger, self.scheduler.exhausted
-        stop = self.venue.refusal or (
+        workload, ledger, exhausted = self.workload, self.ledger, self.scheduler.exhausted
+        stop = self.executor.refusal or (
             BudgetError(f"The budget is spent. {exhausted}", "It counts every run in the folder.")
             if exhausted
             else None
         )
-        scores = write_runs(agenda, ledger)
+        scores = write_runs(workload, ledger)
         judgements = [judging.judgement(pairing, ledger) for pairing in self.pairings]
-        summary = summarise(agenda, ledger, self.standing, scores, self._hearings, judgements, stop)
-        summary |= {"status": "failed"} if self.venue.refusal else overrides
+        summary = summarise(
+            workload, ledger, self.progress, scores, self._judge_jobs, judgements, stop
+        )
+        summary |= {"status": "failed"} if self.executor.refusal else overrides
         with replacing(ledger.folder / "summary.json") as file:
             print(json.dumps(summary, indent=2, ensure_ascii=False), file=file)
         with replacing(ledger.folder / "report.html") as file:
-            write_report(file, summary, agenda.rows, scores, judgements)
+            write_report(file, summary, workload.rows, scores, judgements)
         return summary

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from moollm_committee.batch.executors import Executor
 from moollm_committee.batch.jobs import Job
 from moollm_committee.batch.ledger import Ledger
-from moollm_committee.batch.venues import Venue
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Activity, Capped, Stamped
@@ -23,7 +23,7 @@ from moollm_committee.runs.preflight import Preflight
 
 
 @dataclass
-class Standing:
+class BatchProgress:
     """How far a batch has got."""
 
     budget: Budget
@@ -31,7 +31,7 @@ class Standing:
     priced: bool = False
     title: str = ""
     total: int = 0
-    earlier: int = 0  # The runs that had finished before this sitting.
+    earlier: int = 0  # The runs that had finished before this command began.
     ended: Counter[str] = field(default_factory=Counter)  # By status.
     activity: str = ""
 
@@ -40,10 +40,10 @@ class Standing:
         return self.earlier + self.ended.total()
 
 
-Watcher = Callable[[Standing], None]
+Watcher = Callable[[BatchProgress], None]
 
 
-class _Place(NamedTuple):
+class _Running(NamedTuple):
     job: Job
     width: int  # As it was when the run started.
     allowance: Capped
@@ -51,24 +51,29 @@ class _Place(NamedTuple):
 
 class Scheduler:
     def __init__(
-        self, client: Client, ledger: Ledger, venue: Venue, standing: Standing, watch: Watcher
+        self,
+        client: Client,
+        ledger: Ledger,
+        executor: Executor,
+        progress: BatchProgress,
+        watch: Watcher,
     ) -> None:
         self.client = client
         self.ledger = ledger
-        self.venue = venue
-        self.standing = standing
-        self.budget = standing.budget
+        self.executor = executor
+        self.progress = progress
+        self.budget = progress.budget
         self.watch = watch
         self.exhausted: str | None = None  # Why the budget pays for no more.
-        self._running: dict[asyncio.Task[str | None], _Place] = {}
+        self._running: dict[asyncio.Task[str | None], _Running] = {}
 
     async def work(self, title: str, jobs: Sequence[Job]) -> None:
         lines = {line.key: line for line in self.ledger.lines()}
         unfinished = [job for job in jobs if job.key not in lines or not lines[job.key].finished]
         waiting = deque(sorted(unfinished, key=lambda job: job.key not in lines))
-        standing = self.standing
-        standing.title, standing.total, standing.ended = title, len(jobs), Counter()
-        standing.earlier = len(jobs) - len(waiting)
+        progress = self.progress
+        progress.title, progress.total, progress.ended = title, len(jobs), Counter()
+        progress.earlier = len(jobs) - len(waiting)
         try:
             await self._work(waiting)
         finally:
@@ -77,13 +82,13 @@ class Scheduler:
             await asyncio.gather(*self._running, return_exceptions=True)
 
     async def _work(self, waiting: deque[Job]) -> None:
-        width = min(self.venue.width, len(waiting))
+        width = min(self.executor.width, len(waiting))
         while True:
             while waiting and len(self._running) < width and not self._stopped:
                 if not self._start(waiting[0], width):
                     break
                 waiting.popleft()
-            self.watch(self.standing)
+            self.watch(self.progress)
             if not self._running:
                 return
             done, _ = await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
@@ -100,7 +105,7 @@ class Scheduler:
 
     @property
     def _stopped(self) -> bool:
-        return bool(self.exhausted or self.venue.refusal)
+        return bool(self.exhausted or self.executor.refusal)
 
     def _start(self, job: Job, width: int) -> bool:
         """Starts a run, unless it might take what those under way need in order to finish."""
@@ -117,7 +122,7 @@ class Scheduler:
                 None if cost == inf else min(cost, max(worst[1], cost / places)),
             )
         task = asyncio.create_task(self._advance(job, allowance))
-        self._running[task] = _Place(job, width, allowance)
+        self._running[task] = _Running(job, width, allowance)
         return True
 
     def _worst_case(self, job: Job) -> tuple[int, float]:
@@ -136,7 +141,7 @@ class Scheduler:
             run.listeners.append(self._hear)
             if job.arm.setup.api_base not in (None, run.state.plan.api_base):
                 await run.amend(api_base=job.arm.setup.api_base)
-            await self.venue.advance(run, self.budget, allowance)
+            await self.executor.advance(run, self.budget, allowance)
         except CommitteeError as error:
             failure = unstarted(error, "failed", job.row.question)
         finally:  # Also when it is cancelled, so that the results say how far it got.
@@ -147,7 +152,7 @@ class Scheduler:
                 self.ledger.end(job.key, outcome, run.state if run else None)
         if (pending := outcome.get("pending", {})).get("budget"):
             return str(pending["prompt"])
-        self.standing.ended["finished" if outcome["status"] in FINISHED else outcome["status"]] += 1
+        self.progress.ended["finished" if outcome["status"] in FINISHED else outcome["status"]] += 1
         return None
 
     def _open(self, job: Job) -> Run:
@@ -160,14 +165,14 @@ class Scheduler:
     def _hear(self, signal: Signal) -> None:
         match signal:
             case Activity():
-                self.standing.activity = signal.text
+                self.progress.activity = signal.text
             case Stamped(event=events.Noted(text)):
-                self.standing.notes[text] = None
+                self.progress.notes[text] = None
             case Stamped(event=events.Replied()):
-                self.standing.activity = ""
+                self.progress.activity = ""
             case _:
                 return
-        self.watch(self.standing)
+        self.watch(self.progress)
 
 
 def _left(cap: float | None, spent: float, promised: Iterable[float | None]) -> float:

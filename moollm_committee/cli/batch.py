@@ -9,9 +9,9 @@ from typing import Any
 import click
 
 from moollm_committee.batch.preview import preview
+from moollm_committee.batch.results.summary import EXIT_CODES
 from moollm_committee.batch.running import run_batch
 from moollm_committee.batch.setup import CONCURRENCY, Batch
-from moollm_committee.batch.summary import EXIT_CODES
 from moollm_committee.cli import batch_display, options
 from moollm_committee.cli.ask import run_options
 from moollm_committee.cli.output import print_json
@@ -62,8 +62,8 @@ def batch(dry_run: bool, as_json: bool, quiet: bool, **given: Any) -> int:
         (print_json if as_json else batch_display.print_preview)(asyncio.run(preview(chosen)))
         return 0
     try:
-        with batch_display.Meter(quiet) as meter:
-            summary = asyncio.run(run_batch(chosen, watch=meter.update))
+        with batch_display.ProgressLine(quiet) as line:
+            summary = asyncio.run(run_batch(chosen, watch=line.update))
     except KeyboardInterrupt:
         click.echo("Nothing is lost. Run the same command to go on.", err=True)
         raise
@@ -79,19 +79,19 @@ def batch(dry_run: bool, as_json: bool, quiet: bool, **given: Any) -> int:
 @click.option("--release", metavar="NAME", help="Queue a lost worker's jobs again, and exit.")
 def worker(queue: str, name: str | None, concurrency: int, release: str | None) -> None:
     """Take the runs of `committee batch --queue` until stopped, with this machine's own keys."""
-    from moollm_committee.batch.cluster import working  # It needs an extra.
+    from moollm_committee.batch.cluster import worker as workers  # It needs an extra.
 
     def say(text: str) -> None:
         click.echo(printable(text), err=True)
 
     if release:
-        count = working.release(queue, release)
+        count = workers.release(queue, release)
         click.echo(printable(f"Queued {plural(count, 'job')} of {release} again."))
         return
-    name = name or working.default_name()
+    name = name or workers.default_name()
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        asyncio.run(working.serve(queue, name, concurrency, say))
+        asyncio.run(workers.serve(queue, name, concurrency, say))
     except KeyboardInterrupt:
         say(f"Start this worker again to finish its jobs, or pass them on with --release {name}")
         raise

@@ -12,9 +12,9 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.table import Table
 
-from moollm_committee.batch import findings
-from moollm_committee.batch.measures import Figures
-from moollm_committee.batch.scheduling import Standing
+from moollm_committee.batch.results import findings
+from moollm_committee.batch.results.measures import Figures
+from moollm_committee.batch.scheduling import BatchProgress
 from moollm_committee.cli.output import print_table
 from moollm_committee.cli.printing import console, show
 from moollm_committee.plain_text import money, outline
@@ -25,13 +25,13 @@ LOG_INTERVAL = 10  # Seconds between lines of progress, where there is no termin
 MOST_SHOWN = 5
 
 
-class Meter:
+class ProgressLine:
     """Progress on standard error: a bar at a terminal, and a line now and then anywhere else."""
 
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._console = console(stderr=True)
-        self._standing: Standing | None = None
+        self._progress: BatchProgress | None = None
         self._began = self._logged = time.monotonic()
         self._title = ""
         self._notes = 0
@@ -48,35 +48,35 @@ class Meter:
     def __exit__(self, *exception: object) -> None:
         self._live.stop()
 
-    def update(self, standing: Standing) -> None:
+    def update(self, progress: BatchProgress) -> None:
         if self._quiet:
             return
-        now, self._standing = time.monotonic(), standing
-        if standing.title != self._title:
-            self._title, self._began, self._logged = standing.title, now, now - LOG_INTERVAL
-        for note in list(standing.notes)[self._notes :]:
+        now, self._progress = time.monotonic(), progress
+        if progress.title != self._title:
+            self._title, self._began, self._logged = progress.title, now, now - LOG_INTERVAL
+        for note in list(progress.notes)[self._notes :]:
             show(literal(note, "yellow"), on=self._console)
-        self._notes = len(standing.notes)
+        self._notes = len(progress.notes)
         if not self._console.is_terminal and now - self._logged >= LOG_INTERVAL:
             self._logged = now
-            line = " · ".join(filter(None, [self._status(standing), standing.activity]))
-            show(literal(f"{standing.title} {line}"), on=self._console)
+            line = " · ".join(filter(None, [self._status(progress), progress.activity]))
+            show(literal(f"{progress.title} {line}"), on=self._console)
 
     def _frame(self) -> RenderableType:
-        if (standing := self._standing) is None:
+        if (progress := self._progress) is None:
             return self._spinner
         line = Table.grid(padding=(0, 1))
-        bar = ProgressBar(standing.total, standing.done, width=20)
-        line.add_row(standing.title, bar, literal(self._status(standing)))
-        return Group(line, literal(standing.activity, "dim"))
+        bar = ProgressBar(progress.total, progress.done, width=20)
+        line.add_row(progress.title, bar, literal(self._status(progress)))
+        return Group(line, literal(progress.activity, "dim"))
 
-    def _status(self, standing: Standing) -> str:
-        parts = [f"{standing.done:,}/{standing.total:,}"]
-        parts += (f"{n:,} {it}" for it in ("failed", "paused") if (n := standing.ended[it]))
-        parts.append(plural(standing.budget.calls, "call"))
-        parts += [money(standing.budget.cost)] * standing.priced
-        if ended := standing.ended.total():
-            left = (time.monotonic() - self._began) / ended * (standing.total - standing.done)
+    def _status(self, progress: BatchProgress) -> str:
+        parts = [f"{progress.done:,}/{progress.total:,}"]
+        parts += (f"{n:,} {it}" for it in ("failed", "paused") if (n := progress.ended[it]))
+        parts.append(plural(progress.budget.calls, "call"))
+        parts += [money(progress.budget.cost)] * progress.priced
+        if ended := progress.ended.total():
+            left = (time.monotonic() - self._began) / ended * (progress.total - progress.done)
             parts.append(f"{timedelta(seconds=round(left))} left")
         return " · ".join(parts)
 

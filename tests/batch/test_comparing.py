@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from moollm_committee.batch.findings import findings
+from moollm_committee.batch.results.findings import findings
 from tests.support.command import fields, speaker
 from tests.support.server import Status
 

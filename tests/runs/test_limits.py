@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from moollm_committee import limits
-from moollm_committee.batch.questions import read_rows
+from moollm_committee.batch.questions.rows import read_rows
 from tests.support.command import write
 from tests.support.documents import pdf, text_of
 

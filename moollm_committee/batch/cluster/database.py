@@ -13,7 +13,7 @@ from moollm_committee.errors import InputError, StorageError
 
 APP = QUEUE = "committee"
 WORKFLOW = "advance"
-VERSION = "1"  # Of the parcels. By default DBOS would derive one from the source code.
+VERSION = "1"  # Of the messages. By default DBOS would derive one from the source code.
 JSON = DBOSPortableJSONSerializer()  # Its default is pickle.
 
 

@@ -8,8 +8,8 @@ from datetime import datetime
 from io import BytesIO
 from typing import Any
 
-from moollm_committee.batch.cells import Record, Tell, Uncomputed
-from moollm_committee.batch.tables import (
+from moollm_committee.batch.questions.cells import Record, Tell, Uncomputed
+from moollm_committee.batch.questions.tables import (
     HEADER_ROWS,
     Line,
     check_cells,

@@ -7,8 +7,8 @@ from typing import Any
 
 from moollm_committee.batch.arms import Arm
 from moollm_committee.batch.judging import Judgement
-from moollm_committee.batch.questions import gist
-from moollm_committee.batch.scores import NOT_STARTED, Score
+from moollm_committee.batch.questions.rows import gist
+from moollm_committee.batch.results.scores import NOT_STARTED, Score
 from moollm_committee.journal.state import FINISHED
 from moollm_committee.rules import statistics
 

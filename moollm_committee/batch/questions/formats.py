@@ -7,9 +7,9 @@ from typing import Any
 
 import jiter
 
-from moollm_committee.batch.cells import COLUMNS, Record, Tell, column_key
-from moollm_committee.batch.sheets import sheet_records
-from moollm_committee.batch.tables import delimited_records
+from moollm_committee.batch.questions.cells import COLUMNS, Record, Tell, column_key
+from moollm_committee.batch.questions.tables import delimited_records
+from moollm_committee.batch.questions.workbooks import sheet_records
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.specs.yaml.documents import Document, Location, read_bytes
 from moollm_committee.text import decode

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from moollm_committee.batch.jobs import Agenda, Job
+from moollm_committee.batch.jobs import Job, Workload
 from moollm_committee.batch.ledger import Ledger
-from moollm_committee.batch.scores import Score, score
+from moollm_committee.batch.results.scores import Score, score
 from moollm_committee.errors import StorageError
 from moollm_committee.plain_text import outline
 from moollm_committee.runs import Outcome
@@ -22,19 +22,19 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*%?")
 
 
-def write_runs(agenda: Agenda, ledger: Ledger) -> list[Score]:
+def write_runs(workload: Workload, ledger: Ledger) -> list[Score]:
     """Writes results.jsonl and results.csv. Returns each job's score.
 
     The spreadsheet also lists the runs that have not started, so that no question is missing.
     """
     scores: list[Score] = []
-    extra = list(dict.fromkeys(name for row in agenda.rows for name in row.extra))
+    extra = list(dict.fromkeys(name for row in workload.rows for name in row.extra))
     with (
         replacing(ledger.folder / "results.jsonl") as lines,
         replacing(ledger.folder / "results.csv", "utf-8-sig") as sheet,  # Excel needs the mark.
     ):
         table = csv.writer(sheet)
-        for job in agenda.jobs:
+        for job in workload.jobs:
             outcome = ledger.outcome(job.key)
             scores.append(marks := score(job, outcome))
             cells = _cells(job, marks, outcome or {})

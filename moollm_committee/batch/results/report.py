@@ -8,11 +8,11 @@ from typing import TextIO
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from moollm_committee.batch import findings
 from moollm_committee.batch.judging import Judgement
-from moollm_committee.batch.measures import Figures
-from moollm_committee.batch.questions import Row
-from moollm_committee.batch.scores import Score
+from moollm_committee.batch.questions.rows import Row
+from moollm_committee.batch.results import findings
+from moollm_committee.batch.results.measures import Figures
+from moollm_committee.batch.results.scores import Score
 from moollm_committee.text import plural, printable
 
 MOST_QUESTIONS = 500  # A longer table is better read in a spreadsheet.

@@ -11,8 +11,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moollm_committee.batch.cells import COLUMNS, Record, Tell, column_key
-from moollm_committee.batch.records import read_records
+from moollm_committee.batch.questions.cells import COLUMNS, Record, Tell, column_key
+from moollm_committee.batch.questions.formats import read_records
 from moollm_committee.errors import FileError, InputError, Problem, suggest
 from moollm_committee.text import fold
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from moollm_committee.batch.measures import Figures
+from moollm_committee.batch.results.measures import Figures
 from moollm_committee.plain_text import money
 from moollm_committee.text import plural
 

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from moollm_committee.batch.jobs import Job
-from moollm_committee.batch.questions import gist
-from moollm_committee.journal.state import FINISHED, RunState
-from moollm_committee.rules.votes import MOTION, tally
+from moollm_committee.batch.questions.rows import gist
+from moollm_committee.journal.state import FINISHED
+from moollm_committee.rules.votes import MOTION
 from moollm_committee.runs import Outcome
 
 NOT_STARTED = "not started"
@@ -54,13 +54,6 @@ def score(job: Job, outcome: Outcome | None) -> Score:
         seconds=usage.get("seconds", 0.0),
         **(_marks(job, outcome) if outcome["status"] in FINISHED else {}),
     )
-
-
-def first_majority(state: RunState) -> str | None:
-    """What won the first round of votes, in a run that went on to hold another."""
-    votes = [entry for entry in state.values("position") if "choice" in entry.value]
-    first = [{**entry.value, "by": entry.by} for entry in votes if entry.round == votes[0].round]
-    return tally(first)["winner"] if len(first) < len(votes) else None
 
 
 def _marks(job: Job, outcome: Outcome) -> dict[str, Any]:

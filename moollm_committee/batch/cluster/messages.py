@@ -11,13 +11,13 @@ from moollm_committee.journal.events import Capped, Event, Stamped
 from moollm_committee.journal.store import Bundle
 
 
-class Order(Struct, frozen=True):
+class JobMessage(Struct, frozen=True):
     run: Bundle
     allowance: Capped  # What it may spend from here on.
     yes: bool
 
 
-class Receipt(Struct, frozen=True):
+class ResultMessage(Struct, frozen=True):
     run: Bundle
     files: dict[str, str] = {}  # Those that the protocol wrote, by name.
     refusal: tuple[str, str] | None = None  # Why the worker can do none like it, and the remedy.

@@ -13,7 +13,7 @@ import pytest
 import yaml
 from msgspec.structs import replace
 
-from moollm_committee.batch.questions import Row, read_rows
+from moollm_committee.batch.questions.rows import Row, read_rows
 from moollm_committee.errors import FileError, InputError
 
 GRID = [

@@ -12,8 +12,8 @@ from dbos import DBOSClient, EnqueueOptions, WorkflowStatus
 from sqlalchemy.exc import OperationalError
 
 from moollm_committee.batch.cluster import database
-from moollm_committee.batch.cluster.parcels import Order, Receipt, continues, moved
-from moollm_committee.batch.jobs import Agenda
+from moollm_committee.batch.cluster.messages import JobMessage, ResultMessage, continues, moved
+from moollm_committee.batch.jobs import Workload
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.events import Activity, Capped
 from moollm_committee.models.budget import Budget
@@ -28,11 +28,11 @@ T = TypeVar("T")
 
 
 @asynccontextmanager
-async def queued(agenda: Agenda, url: str) -> AsyncIterator["Queue"]:
+async def queued(workload: Workload, url: str) -> AsyncIterator["Queue"]:
     with database.connected(url) as dbos:
-        at_once = 1 if agenda.embedded else agenda.batch.concurrency
+        at_once = 1 if workload.embedded else workload.batch.concurrency
         await dbos.register_queue_async(database.QUEUE, worker_concurrency=at_once)
-        yield Queue(agenda, dbos)
+        yield Queue(workload, dbos)
 
 
 class Queue:
@@ -40,9 +40,9 @@ class Queue:
 
     width = 1000
 
-    def __init__(self, agenda: Agenda, dbos: DBOSClient) -> None:
-        self.client = agenda.client
-        self.yes = agenda.batch.yes
+    def __init__(self, workload: Workload, dbos: DBOSClient) -> None:
+        self.client = workload.client
+        self.yes = workload.batch.yes
         self.dbos = dbos
         self.refusal: CommitteeError | None = None
         self._awaited: dict[str, Run] = {}
@@ -55,38 +55,38 @@ class Queue:
     async def advance(self, run: Run, budget: Budget, allowance: Capped) -> None:
         journal, state = self.client.journal, run.state
         calls, spent = state.calls, state.spent
-        while receipt := await self._round_trip(run, allowance):
-            if receipt.refusal:
-                self.refusal = self.refusal or CommitteeError(*receipt.refusal)
+        while result := await self._round_trip(run, allowance):
+            if result.refusal:
+                self.refusal = self.refusal or CommitteeError(*result.refusal)
             known = journal.events(run.id)
-            if is_news := len(receipt.run.events) > len(known) and continues(
-                receipt.run.events, known
+            if is_news := len(result.run.events) > len(known) and continues(
+                result.run.events, known
             ):
                 out = Path(str(state.plan.out))
-                if receipt.files:
-                    outputs.write(out, {PurePath(k).name: v for k, v in receipt.files.items()})
-                journal.adopt(moved(receipt.run, Path(state.plan.project), out))
+                if result.files:
+                    outputs.write(out, {PurePath(k).name: v for k, v in result.files.items()})
+                journal.adopt(moved(result.run, Path(state.plan.project), out))
                 journal.catch_up(state)
                 budget.calls += state.calls - calls
                 budget.cost += state.spent - spent
             await self._patiently(self.dbos.delete_workflow, run.id)
-            if is_news or self.refusal:  # Otherwise it was left over from an earlier sitting.
+            if is_news or self.refusal:  # Otherwise it was left over from an earlier command.
                 return
 
-    async def _round_trip(self, run: Run, allowance: Capped) -> Receipt | None:
+    async def _round_trip(self, run: Run, allowance: Capped) -> ResultMessage | None:
         """None if the job was withdrawn before any worker took it."""
-        order = Order(self.client.journal.bundle(run.id), allowance, self.yes)
+        sent_job = JobMessage(self.client.journal.bundle(run.id), allowance, self.yes)
         options: EnqueueOptions = {
             "queue_name": database.QUEUE,
             "workflow_name": database.WORKFLOW,
             "workflow_id": run.id,
             "app_version": database.VERSION,
         }
-        await self._patiently(self.dbos.enqueue, options, msgspec.json.encode(order).decode())
+        await self._patiently(self.dbos.enqueue, options, msgspec.json.encode(sent_job).decode())
         job = await self._wait(run)
         if job and job.status == "SUCCESS":
             [job] = await self._patiently(self.dbos.list_workflows, workflow_ids=[run.id])
-            return msgspec.json.decode(str(job.output), type=Receipt)
+            return msgspec.json.decode(str(job.output), type=ResultMessage)
         await self._patiently(self.dbos.delete_workflow, run.id)
         if job and job.status == "ENQUEUED":
             return None

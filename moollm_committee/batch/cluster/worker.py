@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from moollm_committee.batch.arms import digest
 from moollm_committee.batch.cluster import database
-from moollm_committee.batch.cluster.parcels import Order, Receipt, continues, moved
+from moollm_committee.batch.cluster.messages import JobMessage, ResultMessage, continues, moved
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
@@ -67,8 +67,8 @@ async def _listen(url: str, name: str, worker: "_Worker") -> None:
     tasks: set[asyncio.Task[str]] = set()
 
     @DBOS.workflow(name=database.WORKFLOW)
-    async def advance(order: str) -> str:
-        task = asyncio.create_task(worker.fulfil(order))
+    async def advance(sent_job: str) -> str:
+        task = asyncio.create_task(worker.run_job(sent_job))
         tasks.add(task)
         task.add_done_callback(tasks.discard)
         return await task
@@ -101,11 +101,11 @@ class _Worker:
         self.name = name
         self.say = say
 
-    async def fulfil(self, parcel: str) -> str:
-        order = msgspec.json.decode(parcel, type=Order)
-        run, gateway = self._open(order), self.client.gateway
-        state, sent = run.state, RunState(run.id, order.run.events)
-        caps, refusal = order.allowance, None
+    async def run_job(self, message: str) -> str:
+        sent_job = msgspec.json.decode(message, type=JobMessage)
+        run, gateway = self._open(sent_job), self.client.gateway
+        state, sent = run.state, RunState(run.id, sent_job.run.events)
+        caps, refusal = sent_job.allowance, None
         budget = Budget(
             caps.max_calls, caps.max_cost, state.calls - sent.calls, state.spent - sent.spent
         )
@@ -114,23 +114,23 @@ class _Worker:
         except InputError as error:
             refusal = self._explain(error)
         else:
-            outcome = await run.advance(yes=order.yes, budget=budget)
+            outcome = await run.advance(yes=sent_job.yes, budget=budget)
             if outcome["status"] == "failed" and gateway.refused:
                 refusal, gateway.refused = self._explain(gateway.refused), None
         self.say(f"{run.id} {' '.join(refusal) if refusal else state.status}")
         written = map(Path, run.outcome["files"])
         files = {path.name: path.read_text("utf-8") for path in written if path.is_file()}
-        receipt = Receipt(self.client.journal.bundle(run.id), files, refusal)
-        return msgspec.json.encode(receipt).decode()
+        result = ResultMessage(self.client.journal.bundle(run.id), files, refusal)
+        return msgspec.json.encode(result).decode()
 
-    def _open(self, order: Order) -> Run:
+    def _open(self, sent_job: JobMessage) -> Run:
         """This journal's copy, if that has got further than the one that was sent."""
-        journal, id = self.client.journal, order.run.id
+        journal, id = self.client.journal, sent_job.run.id
         if not id.isalnum():  # It becomes part of a path.
             raise ValueError(f"{id!r} is not a run's id")
-        if not continues(journal.events(id), order.run.events):
+        if not continues(journal.events(id), sent_job.run.events):
             out = journal.path.parent / "files" / id
-            journal.adopt(moved(order.run, self.client.library.project, out))
+            journal.adopt(moved(sent_job.run, self.client.library.project, out))
         return self.client.open(id)
 
     def _explain(self, error: CommitteeError) -> tuple[str, str]:

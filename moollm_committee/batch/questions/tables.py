@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from moollm_committee import limits
-from moollm_committee.batch.cells import COLUMNS, Record, column_key
+from moollm_committee.batch.questions.cells import COLUMNS, Record, column_key
 from moollm_committee.errors import InputError
 
 HEADER_ROWS = 50  # How far down the header may be, under titles and notes.

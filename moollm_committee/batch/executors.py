@@ -13,7 +13,7 @@ from moollm_committee.runs.preflight import Preflight
 from moollm_committee.specs.plan import Plan
 
 
-class Venue(Protocol):
+class Executor(Protocol):
     width: int  # The most runs that should be under way at once.
 
     @property
@@ -30,7 +30,7 @@ class Venue(Protocol):
         """
 
 
-class Here:
+class LocalExecutor:
     def __init__(self, client: Client, batch: Batch, caps: Capped, embedded: bool) -> None:
         self.client = client
         self.caps = caps
@@ -52,7 +52,7 @@ class Here:
         await run.advance(yes=self.yes, budget=budget)
 
 
-class Purse(Budget):
+class BatchBudget(Budget):
     """A budget that shuts once a provider refuses, so no request follows and none is cut off."""
 
     def __init__(self, gateway: Gateway, caps: Capped, calls: int, cost: float) -> None:

@@ -1,0 +1,1 @@
+"""Reading a file of questions, in whatever form it was saved."""
