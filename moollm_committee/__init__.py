@@ -26,7 +26,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from moollm_committee.api.calls import (
+    from moollm_committee.api.functions import (
         deliberate,
         deliberate_async,
         resume,
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 else:  # Hidden from type checkers, so that they still catch a misspelt name.
 
     def __getattr__(name: str) -> object:
-        for module in ("errors", "api.types", "api.calls") if name in __all__ else ():
+        for module in ("errors", "api.types", "api.functions") if name in __all__ else ():
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):
                 return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -16,8 +16,8 @@ COMMANDS = {
         "ask": ("ask", "Put a question to a committee."),
         "console": ("console", "Chair a committee live. This is the default."),
         "resume": ("ask", "Go on with a run that paused, failed or was interrupted."),
-        "follow-up": ("what_if", "Ask the same committee another question."),
-        "fork": ("what_if", "Change something about a run, and compare the verdicts."),
+        "follow-up": ("fork", "Ask the same committee another question."),
+        "fork": ("fork", "Change something about a run, and compare the verdicts."),
         "calibrate": ("calibrate", "Diagnose a debate and try changes to the members' dials."),
         "batch": ("batch", "Run a file of questions, and compare committees."),
     },
@@ -58,7 +58,7 @@ class _Commands(click.Group):
                 else suggest(cmd_name, _MODULES)
             )
             raise InputError(f'There is no command "{cmd_name}".', fix)
-        found = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
+        found = vars(import_module(f"{__name__}.commands.{_MODULES[cmd_name]}")).values()
         return next(it for it in found if isinstance(it, click.Command) and it.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import Outcome, current, outcome
-from moollm_committee.mcp_server.terms import Terms
+from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.models.budget import Budget
 from moollm_committee.runs import Client, Run, Setup
 from moollm_committee.specs.library import Library
@@ -16,12 +16,12 @@ POLL_SECONDS = 0.1
 
 
 class Service:
-    def __init__(self, terms: Terms) -> None:
-        self.terms = terms
-        self.client = Client(terms.folder)
-        self._caps = self.client.caps(terms.max_calls, terms.max_cost)
+    def __init__(self, policy: ServerPolicy) -> None:
+        self.policy = policy
+        self.client = Client(policy.folder)
+        self._caps = self.client.caps(policy.max_calls, policy.max_cost)
         # One budget for all runs. With one each, a client could spend any amount.
-        is_capped = (terms.max_calls, terms.max_cost) != (None, None)
+        is_capped = (policy.max_calls, policy.max_cost) != (None, None)
         self._budget = Budget(self._caps.max_calls, self._caps.max_cost) if is_capped else None
         self._tasks: dict[str, asyncio.Task[Outcome]] = {}
 
@@ -36,11 +36,11 @@ class Service:
         return self.client.library
 
     def open(self, reference: str) -> Run:
-        return self.terms.open(self.client, reference)
+        return self.policy.open(self.client, reference)
 
     async def start(self, asked: Setup) -> str:
         self.library()
-        plan = await asyncio.to_thread(self.terms.plan, self.client, asked)
+        plan = await asyncio.to_thread(self.policy.plan, self.client, asked)
         run = await self.client.start(plan, self._caps)
         self._launch(run)
         return run.id

@@ -12,13 +12,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from moollm_committee.api.translation import turn_of
+from moollm_committee.api.conversion import turn_of
 from moollm_committee.errors import CommitteeError, FileError
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.privacy import NOTICE
 from moollm_committee.journal.state import FINISHED, RunState
+from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.mcp_server.service import Service
-from moollm_committee.mcp_server.terms import Terms
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.formats import render
 from moollm_committee.runs import Setup
@@ -111,7 +111,7 @@ class Tools:
         state = opened.state
         async for _ in service.follow(opened, wait):
             await ctx.report_progress(state.seq, message=_round(state))
-        shown = disclose(state, service.outcome(opened), service.terms.private)
+        shown = disclose(state, service.outcome(opened), service.policy.private)
         outcome = shown.outcome
         if outcome["status"] == "running":
             outcome = {key: outcome[key] for key in ("run", "status", "usage")}
@@ -150,7 +150,7 @@ class Tools:
         """Fetch a run's decision record, with its whole transcript, to save or to share."""
         opened = self.service.open(run)
         outcome = self.service.outcome(opened)
-        return render(opened.state, outcome, format, self.service.terms.private)
+        return render(opened.state, outcome, format, self.service.policy.private)
 
     async def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> Json:
         """List this folder's latest runs, such as one whose request timed out."""
@@ -179,9 +179,9 @@ def build(service: Service) -> MCPServer:
     return server
 
 
-async def serve(terms: Terms) -> None:
+async def serve(policy: ServerPolicy) -> None:
     """Serves standard input and output until the client closes them."""
-    async with aclosing(Service(terms)) as service:
+    async with aclosing(Service(policy)) as service:
         await build(service).run_stdio_async()
 
 

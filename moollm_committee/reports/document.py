@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.plain_text import counted, fields, headline, type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports import chain, terminal, wording
+from moollm_committee.reports import terminal, transcript, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.movement import movement
@@ -43,7 +43,7 @@ class Round(NamedTuple):
     @property
     def span(self) -> str:
         """The numbers of its entries."""
-        return chain.span([turn.number for _, turns in self.strands for turn in turns])
+        return transcript.span([turn.number for _, turns in self.strands for turn in turns])
 
     @property
     def speakers(self) -> dict[str, str]:
@@ -178,7 +178,7 @@ def _vote(outcome: Outcome, said: dict[str, Any], values: Values) -> Iterator[tu
 
 def _rounds(shown: Disclosure, values: Values) -> Iterator[Round]:
     colours = terminal.colours(shown.state)
-    for round in chain.rounds(shown):
+    for round in transcript.rounds(shown):
         strands = [
             (strand.caption, [_turn(link, values, colours) for link in strand.links])
             for strand in round.strands
@@ -188,7 +188,7 @@ def _rounds(shown: Disclosure, values: Values) -> Iterator[Round]:
         yield Round(round.began.round, round.began.title, strands, notes)
 
 
-def _turn(link: chain.Link, values: Values, colours: dict[str, str]) -> Turn:
+def _turn(link: transcript.Link, values: Values, colours: dict[str, str]) -> Turn:
     entry, value, vote = link.entry, link.entry.value, None
     if type_of(value) == "position":
         vote = values.vote(value)

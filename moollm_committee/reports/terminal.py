@@ -15,7 +15,7 @@ from moollm_committee.names import Names
 from moollm_committee.plain_text import fields, headline, is_blank, money, outline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports import wording
-from moollm_committee.reports.hanging import Hanging
+from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.rules.votes import label
 from moollm_committee.text import number, plural, printable, title
 
@@ -162,4 +162,4 @@ def _positions(outcome: Outcome, state: RunState) -> RenderableType:
 
 
 def _indented(content: RenderableType) -> RenderableType:
-    return Padding(Hanging(content) if isinstance(content, Text) else content, (0, 0, 0, 2))
+    return Padding(KeepIndent(content) if isinstance(content, Text) else content, (0, 0, 0, 2))

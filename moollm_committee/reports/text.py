@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 
 from moollm_committee.plain_text import outline
-from moollm_committee.reports import chain, terminal
+from moollm_committee.reports import terminal, transcript
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.document import hold_up
 from moollm_committee.reports.terminal import heading, literal
@@ -33,7 +33,7 @@ def parts(shown: Disclosure) -> Iterator[RenderableType]:
     if shown.knowledge:
         yield heading("Private knowledge")
         yield Padding(literal(outline(shown.knowledge)), (0, 0, 0, 2), expand=False)
-    for round in chain.rounds(shown):
+    for round in transcript.rounds(shown):
         yield heading(round.began.title)
         for strand in round.strands:
             if strand.caption:
@@ -44,7 +44,7 @@ def parts(shown: Disclosure) -> Iterator[RenderableType]:
             yield literal(round.omission, "dim")
 
 
-def _numbered(link: chain.Link, shown: Disclosure) -> Table:
+def _numbered(link: transcript.Link, shown: Disclosure) -> Table:
     table = Table.grid(padding=(0, 1))
     table.add_column(justify="right", min_width=3, no_wrap=True)
     table.add_column(overflow="fold")

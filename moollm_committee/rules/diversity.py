@@ -9,7 +9,7 @@ TEMPERAMENTS = ("sceptic", "optimist")  # A committee has at least one of each.
 FAR_APART = 6  # On the dial, the gap between a low and a high risk tolerance.
 
 
-class Profile(NamedTuple):
+class Traits(NamedTuple):
     id: str
     temperament: str
     propensity: str
@@ -19,7 +19,7 @@ class Profile(NamedTuple):
     fit: float = 0.0  # From 0 to 1.
 
 
-def distance(one: Profile, other: Profile) -> float:
+def distance(one: Traits, other: Traits) -> float:
     """From 0 to 1. Propensity, epistemology, role and risk tolerance are a quarter each."""
     risk = min(1, abs(one.risk_tolerance - other.risk_tolerance) / FAR_APART)
     unlike = [
@@ -30,17 +30,17 @@ def distance(one: Profile, other: Profile) -> float:
     return fmean([*unlike, risk])
 
 
-def diversity(members: Sequence[Profile]) -> float:
+def diversity(members: Sequence[Traits]) -> float:
     """The mean distance between two members."""
     distances = [distance(*pair) for pair in combinations(members, 2)]
     return fmean(distances) if distances else 0.0
 
 
-def lacking(members: Sequence[Profile]) -> list[str]:
+def lacking(members: Sequence[Traits]) -> list[str]:
     return [it for it in TEMPERAMENTS if all(member.temperament != it for member in members)]
 
 
-def choose(candidates: Sequence[Profile], size: int, seated: Sequence[Profile]) -> list[Profile]:
+def choose(candidates: Sequence[Traits], size: int, seated: Sequence[Traits]) -> list[Traits]:
     """Adds to `seated` the temperaments that it lacks, then others, each the best of the rest.
 
     A candidate's worth is their fit plus twice their distance from the nearest member, so a near
@@ -48,7 +48,7 @@ def choose(candidates: Sequence[Profile], size: int, seated: Sequence[Profile]) 
     """
     chosen = list(seated)
 
-    def worth(candidate: Profile) -> float:
+    def worth(candidate: Traits) -> float:
         return candidate.fit + 2 * min((distance(candidate, it) for it in chosen), default=0)
 
     while len(chosen) < size:

@@ -1,4 +1,4 @@
-"""The console's window. It paints first, and only then loads the engine."""
+"""The console. Its window is painted first, and only then is the engine loaded."""
 
 import asyncio
 from collections.abc import Iterable
@@ -6,177 +6,83 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.text import Text
-from textual import constants
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, HorizontalGroup
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
 
 from moollm_committee.errors import CommitteeError
-from moollm_committee.tui.preferences import Preferences
-from moollm_committee.tui.themes import DARK, LIGHT, named_colours
-from moollm_committee.tui.widgets.prompt import Menu, Prompt
-from moollm_committee.tui.widgets.scroller import Block
-from moollm_committee.tui.widgets.sidebar import Sidebar
+from moollm_committee.tui.widgets.prompt import Prompt
 from moollm_committee.tui.widgets.transcript import Transcript
+from moollm_committee.tui.window import Window
 
 if TYPE_CHECKING:
-    from moollm_committee.tui.chair import Chair
     from moollm_committee.tui.commands.session import Opener
-    from moollm_committee.tui.screens.editor import Editor
-
-WELCOME = """\
-[bold]Put a hard question to the committee.[/]
-
-Type it below, and press Enter:
-
-  [italic]Should we take a fixed-price job from a
-  client whose last agency walked out?[/]
-
-Each Enter then takes the next step.
-
-  [bold]DEBATE[/]      the members argue and vote
-  [bold]SYNTHESIZE[/]  the clerk writes it up
-  [bold]EVALUATE[/]    an outsider grades it
-
-[dim]ATTACH adds files, CONVENE seats others,
-MODEL picks the model, and HELP lists all.[/]"""
+    from moollm_committee.tui.controller import Controller
 
 
-class ConsoleApp(App[CommitteeError]):
+class ConsoleApp(Window):
     """It exits with an error only if the session could not be opened."""
 
-    TITLE = "committee"
-    CSS_PATH = "app.tcss"
-    AUTO_FOCUS = "Prompt, .first"
-    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (70, "-narrow"), (110, "-wide"), (150, "-vast")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f1", "obey('HELP')", "Help"),
-        Binding("f2", "obey('STATUS')", "Status"),
-        Binding("f3", "obey('EDIT')", "Edit"),
-        Binding("ctrl+o", "obey('OPEN')", "Runs"),
-        Binding("ctrl+b", "toggle_sidebar", "Show or hide the panels", show=False),
-        Binding("ctrl+t", "toggle_theme", "Light or dark", show=False),
+        Binding("f1", "run_line('HELP')", "Help"),
+        Binding("f2", "run_line('STATUS')", "Status"),
+        Binding("f3", "run_line('EDIT')", "Edit"),
+        Binding("ctrl+o", "run_line('OPEN')", "Runs"),
         Binding("ctrl+c", "interrupt", "Stop", show=False),
-        Binding("ctrl+q", "quit", "Quit", priority=True),
-        Binding("escape", "to_prompt", "Back to the prompt", show=False),
-        Binding("pageup", "page(-1)", "Scroll up", show=False),
-        Binding("pagedown", "page(1)", "Scroll down", show=False),
     ]
 
     def __init__(self, open_session: "Opener") -> None:
         super().__init__()
         self.open_session = open_session
-        self.preferences = Preferences.load()
-        self.chair: Chair | None = None
-        self.editor: Editor | None = None
+        self.controller: Controller | None = None
         self.ready = asyncio.Event()
-        self.masthead = Static(Text("committee", "bold"), id="masthead")
-        self.activity = Static(id="activity")
-        self.transcript = Transcript([Block(partial(Text.from_markup, WELCOME))])
-        self.sidebar = Sidebar()
-        self.floor = Horizontal(self.transcript, self.sidebar)
-        self.prompt = Prompt(Menu(compact=True), self.preferences.history)
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        self.ansi_theme_dark, self.ansi_theme_light = named_colours(DARK), named_colours(LIGHT)
-        wishes = (self.preferences.theme, constants.DEFAULT_THEME)
-        known = self.available_themes.keys() - {"textual-dark"}  # Textual's own default.
-        self.theme = next((name for name in wishes if name in known), DARK.name)
-
-    def compose(self) -> ComposeResult:
-        yield HorizontalGroup(self.masthead, self.activity, id="top")
-        yield self.floor
-        yield self.prompt.menu
-        yield self.prompt
-        yield Footer(compact=True)
 
     def on_ready(self) -> None:
         self.run_worker(self._load())
 
     async def on_unmount(self) -> None:
-        self.preferences.theme = self.theme
-        self.preferences.save()
-        if self.chair:
-            await self.chair.session.close()
+        if self.controller:
+            await self.controller.session.close()
 
     def on_prompt_entered(self, event: Prompt.Entered) -> None:
-        self.run_worker(self._obey(event.line, is_typed=True))
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_list is self.prompt.menu:
-            self.prompt.action_complete()
+        self.run_worker(self._run_line(event.line, is_typed=True))
 
     def on_transcript_chosen(self, event: Transcript.Chosen) -> None:
-        if self.chair:
-            self.chair.inspect(event.place)
-
-    def on_editor_closed(self) -> None:
-        self.open_editor(None)
-
-    def open_editor(self, editor: "Editor | None") -> None:
-        if editor and self.editor and not self.editor.may_close():
-            return
-        if self.editor:
-            self.editor.remove()
-        self.editor = editor
-        self.floor.set_class(editor is not None, "-editing")
-        if editor:
-            self.floor.mount(editor)
-        else:
-            self.prompt.focus()
+        if self.controller:
+            self.controller.inspect(event.place)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for it in self.chair.commands.values() if self.chair else ():
+        for it in self.controller.commands.values() if self.controller else ():
             start = partial(self.prompt.fill, f"{it.name} ")
-            action = start if it.takes else partial(self.action_obey, it.name)
+            action = start if it.takes else partial(self.action_run_line, it.name)
             yield SystemCommand(it.name, it.about, action)
         yield from (it for it in super().get_system_commands(screen) if it.title != "Quit")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "obey" or len(self.screen_stack) == 1
+        return action != "run_line" or len(self.screen_stack) == 1
 
-    def action_obey(self, line: str) -> None:
-        self.run_worker(self._obey(line))
+    def action_run_line(self, line: str) -> None:
+        self.run_worker(self._run_line(line))
 
     def action_interrupt(self) -> None:
-        if self.chair and self.chair.session.work:
-            self.action_obey("STOP")
+        if self.controller and self.controller.session.work:
+            self.action_run_line("STOP")
         elif self.prompt.value:
             self.prompt.clear()
         else:
             self.action_help_quit()
 
-    def action_toggle_theme(self) -> None:
-        self.theme = (LIGHT if self.current_theme.dark else DARK).name
-
-    def action_toggle_sidebar(self) -> None:
-        self.sidebar.set_classes("-hidden" * self.sidebar.display)
-
-    def action_to_prompt(self) -> None:
-        self.prompt.focus()
-
-    def action_page(self, by: int) -> None:
-        transcript = self.transcript
-        transcript.scroll_to(y=transcript.scroll_y + by * (transcript.size.height - 1))
-
-    async def action_quit(self) -> None:
-        if not self.editor or self.editor.may_close():
-            self.exit()
-
     async def _load(self) -> None:
-        module = await asyncio.to_thread(import_module, "moollm_committee.tui.chair")
+        module = await asyncio.to_thread(import_module, "moollm_committee.tui.controller")
         try:
-            self.chair = chair = module.Chair(self, self.open_session)
+            self.controller = controller = module.Controller(self, self.open_session)
         except CommitteeError as error:
             self.exit(error)
         else:
-            await chair.begin()
+            await controller.begin()
             self.ready.set()
 
-    async def _obey(self, line: str, is_typed: bool = False) -> None:
+    async def _run_line(self, line: str, is_typed: bool = False) -> None:
         await self.ready.wait()
-        assert self.chair
-        await self.chair.obey(line, is_typed)
+        assert self.controller
+        await self.controller.run_line(line, is_typed)

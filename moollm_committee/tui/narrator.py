@@ -16,16 +16,16 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.record import Entry
 from moollm_committee.reports import terminal, wording
 from moollm_committee.reports.terminal import NEUTRAL, literal
-from moollm_committee.tui.widgets.scroller import Block
+from moollm_committee.tui.widgets.scroller import ScrollItem
 
 
 class Narrator:
     """A block draws itself only when it comes into sight, so adding one costs next to nothing."""
 
-    def __init__(self, blocks: list[Block]) -> None:
+    def __init__(self, blocks: list[ScrollItem]) -> None:
         self.blocks = blocks
         self.drafts: dict[str, str] = {}  # Who is writing at each place.
-        self._turns: dict[str, Block] = {}
+        self._turns: dict[str, ScrollItem] = {}
         self._opened: set[int] = set()
         self._colours: dict[str, str] = {}
         self._round = 0
@@ -109,7 +109,9 @@ class Narrator:
 
     def _add(
         self, draw: Callable[[], RenderableType], round: int, rank: float, colour: str = ""
-    ) -> Block:
-        block = Block(draw, bool(self.blocks), colour, order=(round, rank, next(self._arrivals)))
+    ) -> ScrollItem:
+        block = ScrollItem(
+            draw, bool(self.blocks), colour, order=(round, rank, next(self._arrivals))
+        )
         insort(self.blocks, block, key=attrgetter("order"))
         return block

@@ -14,9 +14,9 @@ from moollm_committee.reports.wording import percent
 from moollm_committee.rules.votes import label
 from moollm_committee.specs.protocols.types import EVALUATOR
 from moollm_committee.text import title
-from moollm_committee.tui.commands import standing
+from moollm_committee.tui.commands import overview
+from moollm_committee.tui.commands.overview import LATEST
 from moollm_committee.tui.commands.session import Session
-from moollm_committee.tui.commands.standing import LATEST
 
 _LABELS = {
     "IN": ("standing", "green"),
@@ -28,7 +28,7 @@ _LABELS = {
 def sidebar(session: Session, speaking: Collection[str], width: int) -> dict[str, list[Text]]:
     """Each panel's lines. They are plain text, since tables cost too much to draw this often."""
     state = session.state
-    votes = standing.votes(state)
+    votes = overview.votes(state)
     panels = {"Roster": list(_roster(session, votes, speaking, width))}
     if state is None:
         return panels
@@ -81,10 +81,10 @@ def suggestion(session: Session) -> tuple[str, str]:
 
 
 def _roster(
-    session: Session, votes: standing.Votes, speaking: Collection[str], width: int
+    session: Session, votes: overview.Votes, speaking: Collection[str], width: int
 ) -> Iterator[Text]:
     seats, staff = session.seats, []
-    palette = standing.colours(seats, session.state)
+    palette = overview.colours(seats, session.state)
     column = min(width // 2, 1 + max((cell_len(it.card.name) for it in seats.values()), default=0))
     for id, seat in seats.items():
         line = Text.assemble(
@@ -93,7 +93,7 @@ def _roster(
         if cast := votes.get(id):
             line.truncate(column - 1, overflow="ellipsis", pad=True)
             vote = cast[-1].value
-            trail = map(standing.shape, cast[-LATEST:])
+            trail = map(overview.shape, cast[-LATEST:])
             line = Text.assemble(line, " ", *trail, literal(f" {vote['choice']}"))
             yield _spread(line, percent(vote.get("confidence")), width)
         elif palette[id] == NEUTRAL:
@@ -101,19 +101,19 @@ def _roster(
             continue
         else:
             yield line + literal(f"  {seat.card.role.replace('_', ' ')}", "italic")
-        if dials := standing.dials(seat, width):
+        if dials := overview.dials(seat, width):
             yield literal(dials, "dim")
     if staff and not votes:  # After a vote, the clerk and the evaluator make room for the scores.
         yield Text(", ").join(staff)
 
 
-def _moves(state: RunState, votes: standing.Votes) -> Iterator[Text]:
+def _moves(state: RunState, votes: overview.Votes) -> Iterator[Text]:
     palette, names = terminal.colours(state), state.names
     for seat, cast in votes.items():
         if label(cast[0].value) != label(cast[-1].value):
             name = literal(f"{names.get(seat, seat)} ", f"bold {palette.get(seat, NEUTRAL)}")
             was, now = (
-                Text.assemble(standing.shape(it), literal(f" {it.value['choice']}"))
+                Text.assemble(overview.shape(it), literal(f" {it.value['choice']}"))
                 for it in (cast[0], cast[-1])
             )
             yield Text.assemble(name, was, " → ", now)

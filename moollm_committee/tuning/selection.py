@@ -8,7 +8,7 @@ from textwrap import shorten
 from moollm_committee.errors import BudgetError, CommitteeError, InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.rules import diversity
-from moollm_committee.rules.diversity import Profile
+from moollm_committee.rules.diversity import Traits
 from moollm_committee.runs import Client, Setup
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library
@@ -54,12 +54,12 @@ async def form_smart(
         raise InputError("There is no topic.", 'Give one, such as "moving to microservices".')
     wanted = {card.id: card for card in map(client.library.persona, include)}
     cards = _candidates(client.library, wanted, exclude)
-    size = _size(
-        size, [_profile(it) for it in cards.values()], list(map(_profile, wanted.values()))
-    )
+    size = _size(size, [_traits(it) for it in cards.values()], list(map(_traits, wanted.values())))
     run, fits = await _rate(client, topic, setup, list(cards.values()), caps)
-    profiles = {id: _profile(card, fits[id]) for id, card in cards.items()}
-    chosen = diversity.choose(list(profiles.values()), size, [profiles[id] for id in wanted])
+    traits_by_id = {id: _traits(card, fits[id]) for id, card in cards.items()}
+    chosen = diversity.choose(
+        list(traits_by_id.values()), size, [traits_by_id[id] for id in wanted]
+    )
     committee = Committee(
         slug(topic, limit=40) or _NAME,
         "Formed committee",
@@ -100,7 +100,7 @@ def _candidates(
     return {id: library.persona(id) for id in ids} | wanted
 
 
-def _size(asked: int | None, candidates: list[Profile], wanted: list[Profile]) -> int:
+def _size(asked: int | None, candidates: list[Traits], wanted: list[Traits]) -> int:
     if missing := diversity.lacking(candidates):
         remedy = f"Exclude fewer, or write a card with temperament: {missing[0]}"
         raise InputError(f"No {missing[0]} is left, and a committee needs one.", remedy)
@@ -169,15 +169,15 @@ def _summary(card: Persona) -> str:
     return shorten(f"{card.role.replace('_', ' ') or card.name}: {about}", 200, placeholder="…")
 
 
-def _profile(card: Persona, fit: int = 1) -> Profile:
+def _traits(card: Persona, fit: int = 1) -> Traits:
     propensity, epistemology, role = map(
         identifier, (card.propensity, card.epistemology, card.role)
     )
     risk, share = level_of(card, "risk_tolerance"), (fit - 1) / (BEST_FIT - 1)
-    return Profile(card.id, card.temperament, propensity, epistemology, role, risk, share)
+    return Traits(card.id, card.temperament, propensity, epistemology, role, risk, share)
 
 
-def _reason(member: Profile, earlier: list[Profile]) -> str:
+def _reason(member: Traits, earlier: list[Traits]) -> str:
     if member.temperament in diversity.lacking(earlier):
         return f"the committee's {member.temperament}"
     traits = (

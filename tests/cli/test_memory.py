@@ -5,8 +5,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from moollm_committee.cli.graph import graph
-from moollm_committee.cli.lessons import lessons
+from moollm_committee.cli.commands.graph import graph
+from moollm_committee.cli.commands.lessons import lessons
 from moollm_committee.errors import InputError
 from moollm_committee.project.memory.store import recall, remember
 from moollm_committee.rules.graph import extend

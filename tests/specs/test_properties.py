@@ -7,7 +7,7 @@ from copy import deepcopy
 import msgspec
 import pytest
 
-from moollm_committee.cli.init import STARTER
+from moollm_committee.cli.commands.init import STARTER
 from moollm_committee.errors import FileError
 from moollm_committee.specs.config_file import read_config
 from moollm_committee.specs.library import SHIPPED

@@ -8,7 +8,7 @@ from pathlib import Path
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
-    ["moollm_committee.models.hosted.backend", "moollm_committee.cli.ask", __name__]
+    ["moollm_committee.models.hosted.backend", "moollm_committee.cli.commands.ask", __name__]
 )
 
 

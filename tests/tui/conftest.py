@@ -34,7 +34,7 @@ class Person:
 
     @property
     def session(self):
-        return self.app.chair.session
+        return self.app.controller.session
 
     @property
     def screen(self):

@@ -2,7 +2,7 @@ import pytest
 
 from moollm_committee.errors import BudgetError, CommitteeError, InputError
 from moollm_committee.journal.events import Capped
-from moollm_committee.rules.diversity import Profile, choose, diversity
+from moollm_committee.rules.diversity import Traits, choose, diversity
 from moollm_committee.runs import Setup
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.yaml.definitions import LEAD_INS
@@ -105,10 +105,10 @@ async def test_a_formed_committee_runs_and_can_be_saved(form, client, server):
 
 
 def test_a_near_copy_of_a_member_loses_to_a_stranger_who_fits_less():
-    doubter = Profile("a", "sceptic", "doubt", "proof", "critic", 2, fit=1)
-    dreamer = Profile("b", "optimist", "hope", "faith", "scout", 8, fit=1)
+    doubter = Traits("a", "sceptic", "doubt", "proof", "critic", 2, fit=1)
+    dreamer = Traits("b", "optimist", "hope", "faith", "scout", 8, fit=1)
     twin = doubter._replace(id="c")
-    stranger = Profile("d", "neutral", "order", "precedent", "historian", 5, fit=0.25)
+    stranger = Traits("d", "neutral", "order", "precedent", "historian", 5, fit=0.25)
     assert choose([doubter, dreamer, twin, stranger], 3, []) == [doubter, dreamer, stranger]
     assert diversity([doubter, twin]) == 0
     assert diversity([doubter, dreamer]) == 1

@@ -16,7 +16,7 @@ from moollm_committee.runs.attachments import shared_files
 from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.yaml.definitions import MODES
 from moollm_committee.text import fold, identifier, plural
-from moollm_committee.tui.commands import standing
+from moollm_committee.tui.commands import overview
 from moollm_committee.tui.commands.session import Session, merged
 from moollm_committee.tui.commands.words import first_word, split, unquoted
 
@@ -26,7 +26,7 @@ NUMBERS = ("max-revisions", "seed", "size")  # What SET takes besides a protocol
 async def convene(session: Session, text: str) -> None:
     plan = await session.choose(committee=unquoted(text) or session.setup.committee)
     session.take(None)
-    session.view.show(standing.introduction(plan), literal(session.advice))
+    session.view.show(overview.introduction(plan), literal(session.advice))
 
 
 async def choose_one(kind: str, session: Session, text: str) -> None:
@@ -73,7 +73,7 @@ async def model(session: Session, text: str) -> None:
                 session.view.show(literal(note, "yellow"))
         await session.choose(taken=bool(run), **changes)
     _confirm(
-        session, standing.models(_open_plan(session).seats), taken=bool(session.live or not text)
+        session, overview.models(_open_plan(session).seats), taken=bool(session.live or not text)
     )
 
 
@@ -96,7 +96,7 @@ def model_changes(plan: Plan, text: str) -> dict[str, Any]:
 async def set_input(session: Session, text: str) -> None:
     plan = session.sketch(session.setup)
     if not text:
-        session.view.show(standing.inputs(plan))
+        session.view.show(overview.inputs(plan))
         return
     name, equals, value = text.partition("=")
     if not equals or " " in name.strip():

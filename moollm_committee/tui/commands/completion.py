@@ -10,8 +10,8 @@ from moollm_committee.specs.dials import WORDINGS
 from moollm_committee.text import identifier
 from moollm_committee.tui.commands import choosing, records
 from moollm_committee.tui.commands.drafts import editable
+from moollm_committee.tui.commands.registry import COMMANDS, named
 from moollm_committee.tui.commands.session import Session
-from moollm_committee.tui.commands.table import COMMANDS, named
 
 MAX_PATHS = 500
 

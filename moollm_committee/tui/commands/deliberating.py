@@ -7,12 +7,12 @@ from functools import partial
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.plain_text import money
 from moollm_committee.reports import terminal
+from moollm_committee.reports.comparison import side_by_side
 from moollm_committee.reports.saving import with_record
 from moollm_committee.reports.terminal import literal
-from moollm_committee.reports.what_if import side_by_side
 from moollm_committee.runs import Outcome, Run
 from moollm_committee.text import identifier, plural
-from moollm_committee.tui.commands import standing
+from moollm_committee.tui.commands import overview
 from moollm_committee.tui.commands.session import Session, Work
 from moollm_committee.tui.commands.view import Guidance
 from moollm_committee.tui.commands.words import in_commands, unquoted
@@ -27,7 +27,7 @@ async def present(session: Session, text: str) -> None:
     session.offer = ""
     session.take(None)
     await session.choose(question=question)
-    session.view.show(standing.question(question))
+    session.view.show(overview.question(question))
     session.view.status("Checking the models")
     manifest = await session.client.manifest(await asyncio.to_thread(session.full_plan))
     calls = f"Up to {plural(manifest['calls'], 'call')} before any revision"

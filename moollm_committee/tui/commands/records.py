@@ -7,12 +7,12 @@ from typing import Any
 
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.reports import terminal
+from moollm_committee.reports.comparison import facts_of
 from moollm_committee.reports.formats import FORMATS, SUFFIXES, render
 from moollm_committee.reports.terminal import literal
-from moollm_committee.reports.what_if import facts_of
 from moollm_committee.runs import Run, Setup, seating
 from moollm_committee.specs.yaml import editing
-from moollm_committee.tui.commands import prompts, standing
+from moollm_committee.tui.commands import overview, prompts
 from moollm_committee.tui.commands.choosing import model_changes
 from moollm_committee.tui.commands.deliberating import go_on, report
 from moollm_committee.tui.commands.drafts import FileDraft, editable, find_file
@@ -64,7 +64,7 @@ async def fork(session: Session, text: str) -> Work:
 async def status(session: Session, text: str) -> None:
     session.need_plan()
     run = session.run
-    parts = list(standing.overview(session.seats, session.state))
+    parts = list(overview.page(session.seats, session.state))
     spent = f"Run {run.id}: {terminal.meter(run.state)}. " if run else ""
     session.view.page("Where things stand", [*parts, "", literal(spent + session.advice)])
 

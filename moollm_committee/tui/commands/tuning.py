@@ -8,7 +8,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError
-from moollm_committee.reports.hanging import Hanging
+from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.reports.terminal import literal
 from moollm_committee.runs import Run
 from moollm_committee.runs.planning import convene
@@ -48,7 +48,7 @@ async def form_smart(session: Session, text: str) -> Work:
             await session.choose(committee=formation.committee)
             session.take(None)
         advice = literal(f"SAVE and a name keeps this committee. {session.advice}")
-        session.view.show(Hanging(literal(selection.describe(formation))), advice, wide=True)
+        session.view.show(KeepIndent(literal(selection.describe(formation))), advice, wide=True)
 
     return form()
 
@@ -99,7 +99,7 @@ async def _try_changes(session: Session, run: Run) -> None:
 
     session.view.status("Measuring the debate")
     result = await calibration.calibrate(session.client, run, on_trial=watch, caps=session.caps)
-    session.view.show(Hanging(literal(calibration.describe(result))), wide=True)
+    session.view.show(KeepIndent(literal(calibration.describe(result))), wide=True)
     if result.dials:
         async with session.turn:
             session.view.show(literal(f"Those dials are set. {await _turn(session, result.dials)}"))

@@ -15,7 +15,7 @@ from textual.widgets import Button, Input, Label, Select, Static
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.names import Names
-from moollm_committee.reports.hanging import Hanging
+from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.reports.terminal import literal
 from moollm_committee.text import title
 
@@ -101,13 +101,13 @@ class Checkpoint(ModalScreen[bool]):
         return self.names.label(choice) or title(choice)
 
 
-def _readable(material: str) -> Hanging:
+def _readable(material: str) -> KeepIndent:
     """Without the marks that set quoted text apart in a prompt."""
     lines = (
         literal(line[3:], "bold") if line.startswith("## ") else literal(re.sub("^> ?", "", line))
         for line in material.split("\n")
     )
-    return Hanging(Text("\n").join(lines))
+    return KeepIndent(Text("\n").join(lines))
 
 
 def _choices(field: dict[str, Any]) -> list[str]:

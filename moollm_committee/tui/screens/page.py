@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from moollm_committee.reports.terminal import literal
-from moollm_committee.tui.widgets.scroller import Block, Scroller
+from moollm_committee.tui.widgets.scroller import Scroller, ScrollItem
 
 
 class Page(ModalScreen[None]):
@@ -18,7 +18,7 @@ class Page(ModalScreen[None]):
 
     def __init__(self, title: str, parts: Sequence[RenderableType]) -> None:
         super().__init__()
-        self.text = Scroller([Block(partial(Group, part)) for part in parts])
+        self.text = Scroller([ScrollItem(partial(Group, part)) for part in parts])
         self.text.border_title = literal(title)
         self.text.border_subtitle = "↑↓ scroll · esc close"
 

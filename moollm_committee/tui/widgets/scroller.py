@@ -17,7 +17,7 @@ GUTTER = 2
 
 
 @dataclass(eq=False)
-class Block:
+class ScrollItem:
     draw: Callable[[], RenderableType]
     gap: bool = False  # A blank line comes before it.
     colour: str = ""  # Of the bar beside it, if it has one.
@@ -33,11 +33,11 @@ class Scroller(ScrollView, can_focus=True):
 
     DEFAULT_CSS = "Scroller { overflow-x: hidden; scrollbar-gutter: stable; }"
 
-    def __init__(self, blocks: list[Block], following: bool = False) -> None:
+    def __init__(self, blocks: list[ScrollItem], following: bool = False) -> None:
         super().__init__()
         self.blocks = blocks
         self.following = following  # It keeps to the end as blocks are added.
-        self._shown: list[Block] = []  # `blocks`, as of the last layout.
+        self._shown: list[ScrollItem] = []  # `blocks`, as of the last layout.
         self._tops = [0]
         self._base = Style()
         self._settling = False
@@ -65,12 +65,12 @@ class Scroller(ScrollView, can_focus=True):
         self._settling = False
         self.refresh()
 
-    def block_at(self, y: int) -> tuple[Block | None, int]:
+    def block_at(self, y: int) -> tuple[ScrollItem | None, int]:
         """The block that holds a line, and which of its lines that is."""
         n = bisect_right(self._tops, y) - 1
         return (self._shown[n], y - self._tops[n]) if 0 <= n < len(self._shown) else (None, 0)
 
-    def top_of(self, block: Block) -> int:
+    def top_of(self, block: ScrollItem) -> int:
         return self._tops[self._shown.index(block)]
 
     def on_resize(self) -> None:
@@ -97,7 +97,7 @@ class Scroller(ScrollView, can_focus=True):
             return Strip.blank(self.size.width, self._base)
         return self.dress(block, block.lines[n]).apply_style(self._base)
 
-    def dress(self, block: Block, line: Strip) -> Strip:
+    def dress(self, block: ScrollItem, line: Strip) -> Strip:
         return Strip([Segment(" " * GUTTER), *line]).adjust_cell_length(self.size.width)
 
     @property
@@ -115,7 +115,7 @@ class Scroller(ScrollView, can_focus=True):
                     self._draw(block)
                 done += block.height
 
-    def _draw(self, block: Block) -> None:
+    def _draw(self, block: ScrollItem) -> None:
         console, block.width = self.app.console, self._text_width
         options = console.options.update(width=block.width, markup=False, highlight=False)
         drawn = console.render_lines(block.draw(), options, pad=False)

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.strip import Strip
 
-from moollm_committee.tui.widgets.scroller import Block, Scroller
+from moollm_committee.tui.widgets.scroller import Scroller, ScrollItem
 
 
 class Transcript(Scroller):
@@ -26,9 +26,9 @@ class Transcript(Scroller):
     class Chosen(Message):
         place: str
 
-    def __init__(self, blocks: list[Block]) -> None:
+    def __init__(self, blocks: list[ScrollItem]) -> None:
         super().__init__(blocks, following=True)
-        self.cursor: Block | None = None
+        self.cursor: ScrollItem | None = None
 
     def on_focus(self) -> None:
         self.action_move(0)
@@ -73,7 +73,7 @@ class Transcript(Scroller):
             self.app.copy_to_clipboard("\n".join(lines).strip())
             self.notify("Copied.", timeout=2)
 
-    def dress(self, block: Block, line: Strip) -> Strip:
+    def dress(self, block: ScrollItem, line: Strip) -> Strip:
         if not block.colour:
             return super().dress(block, line)
         is_cursor = block is self.cursor and self.has_focus

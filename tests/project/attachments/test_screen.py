@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from moollm_committee.git import git
+from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.mcp_server.service import Service
-from moollm_committee.mcp_server.terms import Terms
 from moollm_committee.project.attachments.collect import attach
 from moollm_committee.redaction import without_secrets
 from moollm_committee.runs import Setup
@@ -67,7 +67,7 @@ def through(way, committee, server, *patterns, board=None):
 
 
 async def served(server, asked):
-    terms = Terms(folder=Path.cwd(), model="openai/mock", api_base=server.url)
+    terms = ServerPolicy(folder=Path.cwd(), model="openai/mock", api_base=server.url)
     async with aclosing(Service(terms)) as service:
         run = service.open(await service.start(asked))
         async for _ in service.follow(run, 60):

@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 from moollm_committee.cli import options
-from moollm_committee.cli.ask import question_options, read_question, run_options
-from moollm_committee.cli.chairing import chairing
+from moollm_committee.cli.commands.ask import question_options, read_question, run_options
 from moollm_committee.cli.printing import show
+from moollm_committee.cli.runner import open_runner
 from moollm_committee.errors import InputError
 from moollm_committee.reports import terminal
-from moollm_committee.reports.what_if import earlier_record, facts_of, side_by_side
+from moollm_committee.reports.comparison import earlier_record, facts_of, side_by_side
 
 
 def _dials(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, Any]:
@@ -48,14 +48,14 @@ def _dials(ctx: click.Context, option: click.Parameter, given: Sequence[str]) ->
 @options.out_option
 def fork(reference: str, facts: Sequence[str], from_round: str | None, **given: Any) -> int:
     """Run RUN again with a change, reusing every call that the change does not touch."""
-    with chairing(given) as chair:
-        parent = chair.client.open(reference)
+    with open_runner(given) as runner:
+        parent = runner.client.open(reference)
         changes = options.setup_of(given, **facts_of(facts, parent.state))
-        caps = chair.client.caps(given["max_calls"], given["max_cost"])
-        with chair.waiting("Checking the models"):
-            run = chair.loop.run(chair.client.fork(parent.id, changes, from_round, caps))
-        outcome = chair.see_through(run)
-        code = chair.report(run, outcome)
+        caps = runner.client.caps(given["max_calls"], given["max_cost"])
+        with runner.waiting("Checking the models"):
+            run = runner.loop.run(runner.client.fork(parent.id, changes, from_round, caps))
+        outcome = runner.advance(run)
+        code = runner.report(run, outcome)
         if not given["as_json"]:
             show(terminal.heading("Side by side"), side_by_side(parent, run))
         return code
@@ -67,9 +67,9 @@ def fork(reference: str, facts: Sequence[str], from_round: str | None, **given: 
 @question_options
 def follow_up(reference: str, question: str, dry_run: bool, **given: Any) -> int:
     """Put QUESTION to the committee of RUN, with that run's record and files before it."""
-    with chairing(given) as chair:
-        earlier = chair.client.open(reference)
+    with open_runner(given) as runner:
+        earlier = runner.client.open(reference)
         record = earlier_record(earlier.outcome, earlier.state)
         setup = options.setup_of(given, question=read_question(question), attachments=[record])
-        plan = chair.client.follow_up_plan(earlier.id, setup)
-        return chair.preview(plan) if dry_run else chair.deliberate(plan)
+        plan = runner.client.follow_up_plan(earlier.id, setup)
+        return runner.preview(plan) if dry_run else runner.deliberate(plan)

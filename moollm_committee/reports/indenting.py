@@ -11,7 +11,7 @@ _LEAD = re.compile(r" *(- )?")
 
 
 @dataclass
-class Hanging:
+class KeepIndent:
     text: Text
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:

@@ -13,7 +13,7 @@ from moollm_committee.batch.results.summary import EXIT_CODES
 from moollm_committee.batch.running import run_batch
 from moollm_committee.batch.setup import CONCURRENCY, Batch
 from moollm_committee.cli import batch_display, options
-from moollm_committee.cli.ask import run_options
+from moollm_committee.cli.commands.ask import run_options
 from moollm_committee.cli.output import print_json
 from moollm_committee.text import plural, printable
 

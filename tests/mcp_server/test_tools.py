@@ -12,8 +12,8 @@ from tests.support.debates import QUESTION, on
 
 mcp = pytest.importorskip("mcp", reason="the mcp extra is not installed")
 
+from moollm_committee.mcp_server.policy import ServerPolicy  # noqa: E402
 from moollm_committee.mcp_server.service import Service  # noqa: E402
-from moollm_committee.mcp_server.terms import Terms  # noqa: E402
 from moollm_committee.mcp_server.tools import build  # noqa: E402
 
 BUILDER = """\
@@ -51,8 +51,8 @@ def folder(project):
 def connect(folder, server):
     @asynccontextmanager
     async def connected(**flags):
-        terms = Terms(folder=folder, model="openai/mock", api_base=server.url, **flags)
-        async with aclosing(Service(terms)) as service, mcp.Client(build(service)) as client:
+        policy = ServerPolicy(folder=folder, model="openai/mock", api_base=server.url, **flags)
+        async with aclosing(Service(policy)) as service, mcp.Client(build(service)) as client:
             yield Agent(client)
 
     return connected

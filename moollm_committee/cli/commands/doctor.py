@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from moollm_committee.cli import options
-from moollm_committee.cli.files import problems_in
+from moollm_committee.cli.commands.files import problems_in
 from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import CommitteeError, FileError, StorageError
 from moollm_committee.journal.index import Index

@@ -11,7 +11,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import outline
 from moollm_committee.record import Entry
 from moollm_committee.reports import terminal
-from moollm_committee.reports.hanging import Hanging
+from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.reports.terminal import NEUTRAL, PALETTE, heading, literal
 from moollm_committee.reports.wording import percent
 from moollm_committee.rules.votes import label
@@ -105,7 +105,7 @@ def dials(seat: Seat, width: int = 200) -> str:
     return line()
 
 
-def overview(seats: Mapping[str, Seat], state: RunState | None) -> Iterator[RenderableType]:
+def page(seats: Mapping[str, Seat], state: RunState | None) -> Iterator[RenderableType]:
     """All of it at length, for a page."""
     cast, palette = votes(state), colours(seats, state)
     table = Table.grid(padding=(0, 2))
@@ -122,7 +122,7 @@ def overview(seats: Mapping[str, Seat], state: RunState | None) -> Iterator[Rend
         )
     for type, name in (("scorecard", "Marks"), ("graph", "Arguments")):
         if state and (found := state.values(type)):
-            yield from (heading(name), Hanging(literal(outline(found[-1].value, state.names))))
+            yield from (heading(name), KeepIndent(literal(outline(found[-1].value, state.names))))
 
 
 def _movement(state: RunState, cast: Votes) -> Table:

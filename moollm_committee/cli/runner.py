@@ -17,7 +17,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
 from moollm_committee.plain_text import outline
 from moollm_committee.reports import terminal
-from moollm_committee.reports.hanging import Hanging
+from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.reports.saving import with_record
 from moollm_committee.runs import Client, Outcome, Run
 from moollm_committee.specs.plan import Plan
@@ -25,7 +25,7 @@ from moollm_committee.text import printable, title
 
 
 @dataclass
-class Chair:
+class Runner:
     """Its loop stops between steps, so that a prompt at the terminal can be interrupted."""
 
     client: Client
@@ -44,9 +44,9 @@ class Chair:
         caps = self.client.caps(self.options["max_calls"], self.options["max_cost"])
         with self.waiting("Checking the models"):
             run = self.loop.run(self.client.start(plan, caps))
-        return self.report(run, self.see_through(run))
+        return self.report(run, self.advance(run))
 
-    def see_through(self, run: Run) -> Outcome:
+    def advance(self, run: Run) -> Outcome:
         errors, quiet = console(stderr=True), self.options["quiet"]
         with run.held():
             if not quiet:
@@ -86,11 +86,11 @@ class Chair:
 
 
 @contextmanager
-def chairing(options: dict[str, Any]) -> Iterator[Chair]:
+def open_runner(options: dict[str, Any]) -> Iterator[Runner]:
     with asyncio.Runner() as loop:
         client = Client()
         try:
-            yield Chair(client, loop, options)
+            yield Runner(client, loop, options)
         finally:
             loop.run(client.aclose())
 
@@ -107,7 +107,7 @@ def _answer(run: Run, outcome: Outcome) -> bool:
     pending = outcome.get("pending", {})
     if "place" not in pending:
         return False
-    asked = Hanging(terminal.literal(f"\n{pending['material']}\n"))
+    asked = KeepIndent(terminal.literal(f"\n{pending['material']}\n"))
     show(asked, terminal.literal(pending["prompt"], "bold"), on=console(stderr=True))
     while True:
         try:

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from typing import Any, Unpack
 
 from moollm_committee.api.background import in_background, wait_for
-from moollm_committee.api.translation import check_options, event_of, listed, result_of, setup_of
+from moollm_committee.api.conversion import check_options, event_of, listed, result_of, setup_of
 from moollm_committee.api.types import (
     BatchOptions,
     Event,

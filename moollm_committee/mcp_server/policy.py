@@ -15,7 +15,7 @@ from moollm_committee.text import identifier
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class ServerPolicy:
     folder: Path  # Resolved.
     model: str | None = None
     seats: Mapping[str, str] = field(default_factory=dict)

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from moollm_committee.cli import options
-from moollm_committee.cli.chairing import Chair, chairing
 from moollm_committee.cli.output import json_flag, print_json
+from moollm_committee.cli.runner import Runner, open_runner
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
 from moollm_committee.runs import Client, Run
@@ -44,18 +44,18 @@ def calibrate(
 
     Each trial is a fork that stops when its debate ends. The caps hold for all trials together.
     """
-    with chairing(given) as chair:
-        client, library = chair.client, chair.client.library
+    with open_runner(given) as runner:
+        client, library = runner.client, runner.client.library
         run = client.open(reference) if reference else _last(client)
         target = target or run.state.plan.committee
-        members = _members(chair, target) if save else set()
+        members = _members(runner, target) if save else set()
         with ExitStack() as status:
-            result = chair.loop.run(
+            result = runner.loop.run(
                 calibration.calibrate(
                     client,
                     run,
                     iterations=iterations,
-                    on_trial=_announcer(chair, status),
+                    on_trial=_announcer(runner, status),
                     setup=options.setup_of(given),
                     caps=client.caps(given["max_calls"], given["max_cost"]),
                 )
@@ -87,21 +87,21 @@ def _last(client: Client) -> Run:
     return client.open(parent) if parent and not run.state.finished else run
 
 
-def _members(chair: Chair, committee: str) -> set[str]:
+def _members(runner: Runner, committee: str) -> set[str]:
     """Looked up before any trial is paid for."""
     try:
-        chair.client.library.find("committee", committee)
+        runner.client.library.find("committee", committee)
     except InputError as error:
         message = f"The dials could not be saved: {error.message}"
         raise InputError(message, "Give its file with --committee PATH.") from error
-    return {member.id for member in chair.client.library.committee(committee).members}
+    return {member.id for member in runner.client.library.committee(committee).members}
 
 
-def _announcer(chair: Chair, status: ExitStack) -> Callable[[Run], None]:
+def _announcer(runner: Runner, status: ExitStack) -> Callable[[Run], None]:
     def announce(trial: Run) -> None:
         status.close()
-        if not chair.options["quiet"]:
+        if not runner.options["quiet"]:
             click.echo(f"Debating again as run {trial.id}.", err=True)
-        status.enter_context(chair.waiting("Debating"))
+        status.enter_context(runner.waiting("Debating"))
 
     return announce

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from moollm_committee.cli import options
-from moollm_committee.cli.chairing import chairing
 from moollm_committee.cli.output import json_flag
+from moollm_committee.cli.runner import open_runner
 from moollm_committee.errors import InputError
 from moollm_committee.text import decode
 
@@ -41,9 +41,9 @@ def read_question(question: str) -> str:
 @question_options
 def ask(question: str, dry_run: bool, **given: Any) -> int:
     """Put QUESTION to a committee. With - it is read from standard input."""
-    with chairing(given) as chair:
-        plan = chair.client.plan(options.setup_of(given, question=read_question(question)))
-        return chair.preview(plan) if dry_run else chair.deliberate(plan)
+    with open_runner(given) as runner:
+        plan = runner.client.plan(options.setup_of(given, question=read_question(question)))
+        return runner.preview(plan) if dry_run else runner.deliberate(plan)
 
 
 @click.command()
@@ -58,11 +58,11 @@ def resume(reference: str, answer: dict[str, str], **given: Any) -> int:
     --model goes to every seat that has no model of its own, and to any that has just failed.
     """
     changes = {it: given[it] for it in ("model", "seats", "api_base", "max_calls", "max_cost")}
-    with chairing(given) as chair:
-        run = chair.client.open(reference)
+    with open_runner(given) as runner:
+        run = runner.client.open(reference)
         with run.held():
             if answer or not run.state.finished:
-                with chair.waiting("Checking the models"):
-                    chair.loop.run(run.amend(answer=answer or None, **changes))
-            outcome = chair.see_through(run)
-        return chair.report(run, outcome)
+                with runner.waiting("Checking the models"):
+                    runner.loop.run(run.amend(answer=answer or None, **changes))
+            outcome = runner.advance(run)
+        return runner.report(run, outcome)

@@ -15,7 +15,7 @@ from moollm_committee.specs.library import KINDS, SUFFIXES
 from moollm_committee.specs.yaml.editing import save
 from moollm_committee.text import printable
 
-STARTER = Path(__file__).parent.parent / "starter"
+STARTER = Path(__file__).parents[2] / "starter"
 
 
 @click.command()

@@ -20,8 +20,8 @@ from moollm_committee.runs import Run
 from moollm_committee.text import decode, printable
 from moollm_committee.tui.commands.dispatch import execute
 from moollm_committee.tui.commands.drafts import FileDraft
+from moollm_committee.tui.commands.registry import Quit
 from moollm_committee.tui.commands.session import Opener
-from moollm_committee.tui.commands.table import Quit
 
 
 class Lines:

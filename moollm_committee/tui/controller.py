@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -14,31 +13,29 @@ from moollm_committee.reports import terminal
 from moollm_committee.reports.terminal import literal
 from moollm_committee.runs import Run, Signal
 from moollm_committee.tui import panels
-from moollm_committee.tui.commands import records, standing
+from moollm_committee.tui.commands import overview, records
 from moollm_committee.tui.commands.completion import complete
 from moollm_committee.tui.commands.dispatch import execute
 from moollm_committee.tui.commands.drafts import FileDraft
+from moollm_committee.tui.commands.registry import COMMANDS, Quit
 from moollm_committee.tui.commands.session import Opener
-from moollm_committee.tui.commands.table import COMMANDS, Quit
 from moollm_committee.tui.narrator import Narrator
 from moollm_committee.tui.screens.checkpoint import Checkpoint
 from moollm_committee.tui.screens.editor import Editor
 from moollm_committee.tui.screens.page import Page
 from moollm_committee.tui.screens.picker import Picker
-
-if TYPE_CHECKING:
-    from moollm_committee.tui.app import ConsoleApp
+from moollm_committee.tui.window import Window
 
 FRAME = 0.1  # Seconds. However fast replies stream, the screen changes no more often than this.
 FILE_CHECK = 1.0
 
 
-class Chair:
+class Controller:
     """The `View` of the console's screen."""
 
     commands = COMMANDS
 
-    def __init__(self, app: "ConsoleApp", open_session: Opener) -> None:
+    def __init__(self, app: Window, open_session: Opener) -> None:
         self.app = app
         self.narrator = Narrator(app.transcript.blocks)
         self.session = open_session(self)
@@ -54,7 +51,7 @@ class Chair:
         self.app.set_interval(FRAME, self.draw)
         self.app.set_interval(FILE_CHECK, lambda: self.app.run_worker(self.check_files()))
 
-    async def obey(self, line: str, is_typed: bool) -> None:
+    async def run_line(self, line: str, is_typed: bool) -> None:
         if not line:
             async with self.session.turn:  # What comes next depends on the lines typed before.
                 line = panels.suggestion(self.session)[0]
@@ -117,7 +114,7 @@ class Chair:
         if run:
             run.listeners.append(self._hear)
             if replay:
-                self.show(standing.question(run.state.plan.question))
+                self.show(overview.question(run.state.plan.question))
                 self.narrator.replay(run.state)
 
     async def consult(self, run: Run) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from moollm_committee.cli import options
-from moollm_committee.cli.show import private_flag
+from moollm_committee.cli.commands.show import private_flag
 from moollm_committee.errors import InputError
 
 LEAST_SDK = (2, 4)
@@ -33,11 +33,11 @@ def mcp(**given: Any) -> None:
     its runs together.
     """
     _require_sdk()
-    from moollm_committee.mcp_server.terms import Terms
+    from moollm_committee.mcp_server.policy import ServerPolicy
     from moollm_committee.mcp_server.tools import serve
 
     with suppress(KeyboardInterrupt):
-        asyncio.run(serve(Terms(**given)))
+        asyncio.run(serve(ServerPolicy(**given)))
 
 
 def _require_sdk() -> None:

@@ -35,7 +35,7 @@ def console(**given: Any) -> int:
 
     if sys.stdin.isatty() and sys.stdout.isatty():
         return _on_screen(open_session)
-    from moollm_committee.cli.lines import read_commands
+    from moollm_committee.cli.piped_console import read_commands
 
     return read_commands(open_session)
 
@@ -50,7 +50,7 @@ def _on_screen(open_session: "Opener") -> int:
     app = ConsoleApp(open_session)
     if error := app.run():
         raise error
-    if run := app.chair and app.chair.session.latest:
+    if run := app.controller and app.controller.session.latest:
         verb = (
             "Read it with: committee show" if run.state.finished else "Go on with: committee resume"
         )
