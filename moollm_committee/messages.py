@@ -1,35 +1,100 @@
-"""What the engine asks of a model, and what comes back."""
+"""What the engine asks of a model, what comes back, and what a model can do."""
 
+from collections.abc import Iterator
 from string import ascii_letters
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 Schema = dict[str, Any]
 """A JSON Schema of closed objects, arrays, enums, strings, numbers and booleans.
 
-Keys that start with `x-` guide a model that can be held to a grammar, and are never sent or
-validated: `x-sentences` bounds a string, `x-lead` gives its first words, and `x-says` on an enum
-maps each value to the words that replace `<choice>` in a later `x-lead` of the same object.
-`x-alone` on a boolean says that its description is a question about the shared material, to be
-answered without sight of the task or of any other answer. `x-quoted` on a string says that it is
-copied from the file that the field before it names. That file's heading ends in ": " and its name.
+Keys that start with `x-` are never sent or validated. `x-sentences` gives a string's length, and
+the others are a small model's aids, which `engine/aids.py` describes.
 """
 
 
-class Request(Struct, frozen=True):
-    model: str
-    system: str
-    shared: tuple[str, ...]  # The material, in the order that lets calls share a prefix.
-    task: str  # What is particular to this call.
-    schema: Schema
-    max_tokens: int
-    temperature: float | None = None
-    seed: int = 0
+class _Part(Struct, frozen=True, omit_defaults=True, tag_field="part", tag=str.lower):
+    pass
+
+
+class Text(_Part, frozen=True):
+    text: str
+    shared: bool = False  # Other calls begin with it too, so it is worth caching.
+
+
+class Image(_Part, frozen=True):
+    media_type: str
+    data: bytes
+
+
+class ToolCall(_Part, frozen=True):
+    id: str
+    name: str
+    arguments: str  # As the model wrote them, which may not be valid JSON.
+
+
+class ToolResult(_Part, frozen=True):
+    call: str  # The id of the call that it answers.
+    text: str
+
+
+Part = Text | Image | ToolCall | ToolResult
+
+
+class Message(Struct, frozen=True):
+    role: Literal["system", "user", "assistant"]
+    parts: tuple[Part, ...]
 
     @property
-    def user(self) -> str:
-        return "\n\n".join([*self.shared, self.task])
+    def text(self) -> str:
+        return "\n\n".join(part.text for part in self.parts if isinstance(part, Text))
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    parameters: Schema
+
+
+class ModelSettings(Struct, frozen=True, omit_defaults=True):
+    max_tokens: int = 0  # Thinking included. Where the user sets none, the engine does.
+    temperature: float | None = None
+    seed: int = 0
+    effort: str | None = None
+    params: dict[str, Any] = {}  # For the provider, as they are.
+
+
+class Request(Struct, frozen=True, omit_defaults=True):
+    """All that a model is sent. A back end changes its form, and adds no word to it."""
+
+    model: str
+    messages: tuple[Message, ...]
+    schema: Schema
+    settings: ModelSettings
+    tools: tuple[Tool, ...] = ()
+
+    @property
+    def parts(self) -> Iterator[Part]:
+        return (part for message in self.messages for part in message.parts)
+
+    def text(self, role: str | None = None) -> str:
+        """The words of one role, or of all."""
+        return "\n\n".join(it.text for it in self.messages if role in (None, it.role))
+
+
+class Profile(Struct, frozen=True, kw_only=True):
+    """What a model can do, and what it needs."""
+
+    small: bool = False  # It gets the aids.
+    hints: bool = True  # It is shown how each text might begin.
+    window: int | None = None
+    reasons: bool = False  # Its thoughts count towards the limit on its reply.
+    tools: bool = False
+    images: bool = False
+    # With `blanks`, code writes the reply's JSON and the model only fills it in.
+    schemas: Literal["native", "blanks"] = "native"
+    caching: Literal["automatic", "marked"] = "automatic"
 
 
 class Usage(Struct, frozen=True):
@@ -53,6 +118,7 @@ class Reply(Struct, frozen=True):
     cut_off: bool = False
     refusal: str = ""
     metered: bool = True  # False if the provider reported no usage, so that ours is an estimate.
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 def estimate_tokens(text: str) -> int:

@@ -1,6 +1,5 @@
 """The ways of answering that a batch compares, from words such as `vote+size=match`."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,10 +7,12 @@ from typing import Any
 
 import msgspec
 
+from moollm_committee.digests import digest
 from moollm_committee.engine.forecast import forecast
 from moollm_committee.errors import InputError, suggest
+from moollm_committee.messages import ModelSettings
 from moollm_committee.models.access import Access
-from moollm_committee.models.catalog import Model
+from moollm_committee.models.backend import Model
 from moollm_committee.runs import Client, Setup
 from moollm_committee.runs.attachments import private_files
 from moollm_committee.runs.planning import convene
@@ -19,7 +20,7 @@ from moollm_committee.runs.seating import models_by_seat
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import SUFFIXES, Library, kind_of
 from moollm_committee.specs.plan import EndpointPairing, Plan
-from moollm_committee.specs.protocols.types import MEMBERS
+from moollm_committee.specs.protocols.types import MEMBERS, without_lines
 from moollm_committee.specs.yaml.definitions import MODES
 from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import fold, identifier
@@ -93,22 +94,24 @@ def make_arm(client: Client, name: str | None, setup: Setup, matches: Arm | None
     plan = client.plan(replace(setup, question=_ANY_QUESTION, seed=0))
     if matches and MEMBERS not in plan.roles:
         raise InputError(f"{protocol.name} has no members to multiply.", "Leave out size=match.")
-    models = {id: Access(plan, client.config).model(it.model) for id, it in plan.seats.items()}
-    identity = [
+    access = Access(plan, client.config)
+    models = {id: access.model(seat.model) for id, seat in plan.seats.items()}
+    identity: list[object] = [
         _essence(plan),
         {id: model.id for id, model in models.items()},
         matches and matches.fingerprint,
     ]
+    # Only where they are set, so that an arm of an earlier release keeps its name.
+    for id, seat in plan.seats.items():
+        is_usual = models[id].small == (models[id].kind == "embedded")
+        if (settings := access.settings(seat.model)) != ModelSettings() or not is_usual:
+            identity.append([id, settings, models[id].small])
     return Arm(name, setup, plan, frozenset(models.values()), digest(identity), matches)
 
 
 def endpoint_pairing(arms: Iterable[Arm]) -> EndpointPairing | None:
     """The model that --api-base was given for. Another arm's model does not take its place."""
     return next((arm.sample.paired for arm in arms if arm.sample.pairing.models), None)
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
 
 
 def _variant(client: Client, name: str, base: Setup, first: Arm) -> Arm:
@@ -195,7 +198,7 @@ def _tokens(plan: Plan) -> int:
 def _essence(plan: Plan) -> list[Any]:
     """A plan without where its files lie, or what the project happens to remember today."""
     bare = msgspec.structs.replace
-    protocol = msgspec.to_builtins(bare(plan.protocol, file="", purpose=""))
+    protocol = without_lines(bare(plan.protocol, file="", purpose=""))
     seats = [
         bare(
             seat,
@@ -210,11 +213,4 @@ def _essence(plan: Plan) -> list[Any]:
     inputs = {name: value for name, value in plan.inputs.items() if name not in recalled}
     rubric = plan.rubric and bare(plan.rubric, source="")
     revisions = plan.rubric and plan.max_revisions
-    return [_unnumbered(protocol), seats, inputs, plan.files, rubric, plan.mode, revisions]
-
-
-def _unnumbered(value: Any) -> Any:
-    """Without line numbers, so that a new comment in a file does not make a batch run again."""
-    if isinstance(value, dict):
-        return {k: _unnumbered(v) for k, v in value.items() if (k, type(v)) != ("line", int)}
-    return list(map(_unnumbered, value)) if isinstance(value, list | tuple) else value
+    return [protocol, seats, inputs, plan.files, rubric, plan.mode, revisions]

@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from moollm_committee.batch.arms import Arm, digest, read_arms
+from moollm_committee.batch.arms import Arm, read_arms
 from moollm_committee.batch.questions.rows import Row, read_rows
 from moollm_committee.batch.setup import Batch
+from moollm_committee.digests import digest
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.project.attachments.collect import Attached, attach
 from moollm_committee.project.attachments.screen import Policy

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from moollm_committee.batch.arms import digest
 from moollm_committee.batch.jobs import Job
+from moollm_committee.digests import digest
 from moollm_committee.errors import InputError, StorageError
 from moollm_committee.journal.state import FINISHED, RunState
 from moollm_committee.project.batch_folder import LEDGER, RESULTS

@@ -125,7 +125,7 @@ class _BatchRun:
                 "The judge's model also wrote answers, and models favour their own words. "
                 "Choose another with --judge."
             ] = None
-        if workload.embedded:
+        if any(model.small for arm in workload.arms for model in arm.models):
             notes[SMALL_MODEL] = None
 
     def _has_moved(self, arm: Arm) -> bool:

@@ -1,19 +1,18 @@
 """Asks a step's seats, sends faulty replies back, and holds the quorum."""
 
 import asyncio
-import hashlib
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
+from moollm_committee.digests import text_digest
 from moollm_committee.engine import prompts
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host, RunError
 from moollm_committee.engine.replies import read_reply
+from moollm_committee.engine.requests import build_request
 from moollm_committee.engine.turns import CheckError, SeatTurn, lineup
 from moollm_committee.errors import CommitteeError, ProviderError, ReplyError
 from moollm_committee.journal.events import Absent
-from moollm_committee.messages import Reply, Request
+from moollm_committee.messages import Reply
 from moollm_committee.record import Entry
 from moollm_committee.specs.protocols.types import Ask
 
@@ -80,19 +79,20 @@ async def _attempt(host: Host, context: Context, call: Call) -> Result:
     if absence := host.state.absences.get(call.place):
         return ReplyError(absence.reason)
     stored = list(host.state.replies.get(call.place, ()))
-    request, fault = call.request, ReplyError("")
+    fault, correction, cut_off = ReplyError(""), "", False
     for attempt in range(len(stored) + TRIES - len(stored) % TRIES):
         try:
             if attempt < len(stored):
                 reply = stored[attempt]
             else:
-                seeded = replace(request, seed=_seed(context, call.place, attempt))
-                reply = await host.send(call, seeded, attempt)
-            entries = call.accept(read_reply(reply, request.schema))
+                seed = _seed(context, call.place, attempt)
+                request = build_request(call, *host.model(call.model), seed, correction, cut_off)
+                reply = await host.send(call, request)
+            entries = call.accept(read_reply(reply, call.schema))
         except ProviderError as error:
             return error
         except ReplyError as error:
-            request, fault = _sent_back(call.request, reply, error), error
+            fault, correction, cut_off = error, _correction(reply, error), reply.cut_off
         else:
             for entry in entries:
                 context.enter(entry)
@@ -103,16 +103,15 @@ async def _attempt(host: Host, context: Context, call: Call) -> Result:
     )
 
 
-def _sent_back(request: Request, reply: Reply, error: ReplyError) -> Request:
+def _correction(reply: Reply, error: ReplyError) -> str:
     # Only a reply that was sound but incomplete is worth showing. A model copies a broken one.
     draft = reply.text if isinstance(error, CheckError) else ""
-    task = prompts.sent_back(request.task, f"{error.message.rstrip('.')}. {error.remedy}", draft)
-    return replace(request, task=task, max_tokens=request.max_tokens * (2 if reply.cut_off else 1))
+    return prompts.sent_back(f"{error.message.rstrip('.')}. {error.remedy}", draft)
 
 
 def _seed(context: Context, place: str, attempt: int) -> int:
     key = repr((context.plan.seed, context.plan.take, place, attempt))
-    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
+    return int(text_digest(key)[:8], 16) >> 1
 
 
 def _is_open(host: Host, call: Call) -> bool:
@@ -129,7 +128,7 @@ def _failure(
 ) -> RunError:
     causes: dict[tuple[str, str], dict[str, None]] = {}
     for call, error in failures:
-        causes.setdefault((call.request.model, error.message), {}).update(dict.fromkeys(call.seats))
+        causes.setdefault((call.model, error.message), {}).update(dict.fromkeys(call.seats))
     lines = [
         f'{", ".join(seats)} ({model}) failed in "{title}": {reason}'
         for (model, reason), seats in causes.items()

@@ -1,15 +1,14 @@
 """The independent evaluator: it answers questions about the work, and code does the grading."""
 
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from moollm_committee.engine import prompts
 from moollm_committee.engine.asking import ask_required
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host
-from moollm_committee.engine.schemas import closed, reply_form
-from moollm_committee.engine.turns import request_for, shown
+from moollm_committee.engine.schemas import closed
+from moollm_committee.engine.turns import shown
 from moollm_committee.journal.events import Draft
 from moollm_committee.messages import Schema
 from moollm_committee.plain_text import is_blank, outline
@@ -56,18 +55,18 @@ async def evaluate(host: Host, context: Context, deliverable: tuple[str, ...]) -
         reasons = {key: said.get("reason") for key, said in reply.items() if isinstance(said, dict)}
         return [Draft(place, round, EVALUATOR, None, reasons)]
 
-    request = request_for(
-        seat.model, shared, task, grading_schema(rubric), seat.card.temperature or 0
-    )
     call = Call(
-        place,
-        round,
-        (EVALUATOR,),
-        view,
-        request,
-        partial(reply_form, request.schema),
-        accept,
-        drafts,
+        place=place,
+        round=round,
+        seats=(EVALUATOR,),
+        view=view,
+        model=seat.model,
+        material=shared,
+        task=task,
+        schema=grading_schema(rubric),
+        temperature=seat.card.temperature or 0,
+        accept=accept,
+        drafts=drafts,
     )
     [entry] = await ask_required(host, context, call, STEP.title)
     context.record.publish([CRITIQUE], [entry], single=True)
@@ -98,7 +97,7 @@ def grading_schema(rubric: Rubric) -> Schema:
             score = {"type": "integer", "minimum": criterion.low, "maximum": criterion.high}
             return {"reason": _REASON, "score": score}
         return {
-            key: {"type": "boolean", "description": check, "x-alone": True}
+            key: {"type": "boolean", "description": check, "x-alone": f"{check} Answer yes or no."}
             for key, check in _keyed(criterion.checks).items()
         } | {"reason": _REASON}
 

@@ -1,15 +1,16 @@
 """What a run could ask for, worked out from its plan before any call is made."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from moollm_committee import limits
 from moollm_committee.engine import evaluation, prompts
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError
+from moollm_committee.engine.requests import room_for
 from moollm_committee.engine.schemas import SchemaBuilder, describe, typical_tokens
-from moollm_committee.engine.turns import lineup, room_for, shown
+from moollm_committee.engine.turns import lineup, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
 from moollm_committee.messages import Schema, estimate_tokens, most_tokens
@@ -42,8 +43,9 @@ class Forecast(NamedTuple):
     worst_case: list[Expected]  # With every revision. A reply that is sent back adds to both.
 
 
-def forecast(plan: Plan) -> Forecast:
-    walk = _Walk(plan)
+def forecast(plan: Plan, max_tokens: Mapping[str, int] | None = None) -> Forecast:
+    """`max_tokens` has the limits that the user set, by model."""
+    walk = _Walk(plan, max_tokens or {})
     _, first = walk.steps(plan.protocol.steps)
     rubric = plan.rubric
     stops = [step for step in plan.protocol.all_steps() if isinstance(step, Stop)]
@@ -57,7 +59,7 @@ def forecast(plan: Plan) -> Forecast:
     most = _most(given + task, schema), sum(walk.longest.get(name, 0) for name in graded)
     work = max(walk.latest.get(name, 0) for name in graded)
     output = walk.latest[CRITIQUE] = typical_tokens(schema)
-    walk.longest[CRITIQUE] = room_for(output)
+    walk.longest[CRITIQUE] = walk.room(seat.model, output)
     grade = Expected(evaluation.STEP.title, seat.model, fixed, fixed + work, output, *most)
     ways = revisions(plan.protocol, tuple(sorted(graded)))
     revision = max((way for steps in ways for way in walk.steps(steps) if way), key=len, default=[])
@@ -68,8 +70,9 @@ def forecast(plan: Plan) -> Forecast:
 class _Walk:
     """Takes every branch that depends on a reply, and only the real one where inputs decide."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, max_tokens: Mapping[str, int]) -> None:
         self.plan = plan
+        self.max_tokens = max_tokens
         self.context = Context(RunState("", [Stamped(1, 0, Started(plan))]), lambda event: None)
         self.unknown = {name for step in plan.protocol.all_steps() for name in (step.id, step.name)}
         self.unknown -= plan.inputs.keys()  # Until a step rewrites them.
@@ -144,9 +147,12 @@ class _Walk:
         for name in {step.id, step.name}:
             self.latest[name] = output * len(calls)
             self.total[name] = self.total.get(name, 0) + self.latest[name]
-            self.longest[name] = room_for(output) * len(calls)
+            self.longest[name] = sum(self.room(call.model, output) for call in calls)
             self.longest_total[name] = self.longest_total.get(name, 0) + self.longest[name]
         return calls
+
+    def room(self, model: str, typical: int) -> int:
+        return self.max_tokens.get(model) or room_for(typical)
 
     def count(self, calls: int) -> None:
         self.calls += calls

@@ -5,11 +5,12 @@ from itertools import groupby
 from typing import Any
 
 from moollm_committee.engine import prompts
+from moollm_committee.engine.aids import without_aids
 from moollm_committee.engine.asking import ask_required
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host
-from moollm_committee.engine.schemas import closed, describe, reply_form
-from moollm_committee.engine.turns import CheckError, SeatTurn, lineup, request_for, shown
+from moollm_committee.engine.schemas import closed, describe
+from moollm_committee.engine.turns import CheckError, SeatTurn, lineup, shown
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Draft
 from moollm_committee.record import Entry
@@ -87,17 +88,13 @@ def _call(context: Context, place: str, turns: list[SeatTurn]) -> Call:
         (f"### Card: {id}\n{prompts.card(context.seat(id), context.names[id])}" for id in seats),
         (_round(group, "Task", [turn.task for turn in group]) for group in rounds.values()),
     )
-
-    def form(held: bool) -> str:
-        if held:
-            return reply_form(schema, held)
-        return prompts.sections(
-            "Reply in JSON with a key for each round, and under it a key for each turn.",
-            (
-                _round(group, "Fields", [f"\n{describe(t.schema, hints=False)}" for t in group])
-                for group in rounds.values()
-            ),
-        )
+    form = prompts.sections(
+        "Reply in JSON with a key for each round, and under it a key for each turn.",
+        (
+            _round(group, "Fields", [f"\n{describe(without_aids(it.schema))}" for it in group])
+            for group in rounds.values()
+        ),
+    )
 
     def accept(reply: dict[str, Any]) -> list[Entry]:
         entries: list[Entry] = []
@@ -114,9 +111,19 @@ def _call(context: Context, place: str, turns: list[SeatTurn]) -> Call:
         slots = ((turn, rounds.get(turn.step.id, {}).get(_key(turn))) for turn in turns)
         return [turn.draft(slot) for turn, slot in slots if isinstance(slot, dict)]
 
-    shared = shown(context, sorted(view.values(), key=lambda entry: (entry.round, entry.slot)))
-    request = request_for(context.seat(seats[0]).model, shared, task, schema, None)
-    return Call(place, turns[0].round, seats, sources, request, form, accept, drafts)
+    return Call(
+        place=place,
+        round=turns[0].round,
+        seats=seats,
+        view=sources,
+        model=context.seat(seats[0]).model,
+        material=shown(context, sorted(view.values(), key=lambda entry: (entry.round, entry.slot))),
+        task=task,
+        schema=schema,
+        form=form,
+        accept=accept,
+        drafts=drafts,
+    )
 
 
 def _round(turns: list[SeatTurn], label: str, texts: list[str]) -> str:

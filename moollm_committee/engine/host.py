@@ -7,20 +7,24 @@ from typing import Any, Protocol
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.events import Draft, Event
 from moollm_committee.journal.state import RunState
-from moollm_committee.messages import Reply, Request
+from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Schema
 from moollm_committee.record import Entry
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Call:
-    """One request, and how to read its reply."""
+    """What a seat is asked, whichever model it has, and how to read the reply."""
 
     place: str
     round: int
     seats: tuple[str, ...]
-    view: tuple[str, ...]
-    request: Request
-    form: Callable[[bool], str]  # The reply's form in words, given whether a grammar holds it.
+    view: tuple[str, ...]  # The entries that it is made from.
+    model: str
+    material: tuple[str, ...]  # In the order that lets calls share a prefix.
+    task: str  # What is particular to this call.
+    schema: Schema
+    form: str = ""  # The reply's form in words, where a list of its fields would not do.
+    temperature: float | None = None
     accept: Callable[[dict[str, Any]], list[Entry]]  # Raises ReplyError to send the reply back.
     drafts: Callable[[dict[str, Any]], list[Draft]]
 
@@ -34,7 +38,10 @@ class Host(Protocol):
     def reserve(self, calls: Sequence[Call]) -> None:
         """Raises BudgetError unless the cap on calls leaves room for all of these."""
 
-    async def send(self, call: Call, request: Request, attempt: int) -> Reply:
+    def model(self, name: str) -> tuple[Profile, ModelSettings]:
+        """What a model can do, and what the user has set for it."""
+
+    async def send(self, call: Call, request: Request) -> Reply:
         """Gets a reply and journals it."""
 
     async def execute(self, place: str, command: str, stdin: str) -> dict[str, Any]: ...

@@ -88,7 +88,7 @@ def sections(*parts: str | Iterable[str]) -> str:
     return "\n\n".join(filter(None, flat))
 
 
-def sent_back(task: str, reason: str, rejected: str) -> str:
-    """The task again, with why the last reply to it would not do."""
+def sent_back(reason: str, rejected: str) -> str:
+    """Why the last reply would not do."""
     draft = quoted("Your last reply", rejected) if rejected else ""
-    return sections(task, draft, f"Your last reply was sent back: {reason}\nReply again, in full.")
+    return sections(draft, f"Your last reply was sent back: {reason}\nReply again, in full.")

@@ -1,7 +1,7 @@
 """From a step's shape to the schema that is sent, and from a valid reply to the recorded value."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,6 @@ from moollm_committee.rules import votes
 from moollm_committee.rules.citations import locate
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.protocols.shapes import Shape
-from moollm_committee.text import slug
 
 _TYPICAL_ITEMS = 3
 _SENTENCE_TOKENS = 28
@@ -129,38 +128,22 @@ def enum(choices: list[str]) -> Schema | None:
     return {"type": "string", "enum": choices} if choices else None
 
 
-def describe(schema: Schema, hints: bool = True) -> str:
-    """An object's fields in words, for a model that is not held to the schema."""
+def describe(schema: Schema) -> str:
+    """An object's fields in words."""
     lines = []
     for name, field in schema["properties"].items():
         inner = field.get("items", field)
-        lead = inner.get("x-lead", "").replace("<choice>", "...") if hints else None
-        notes = [_kind(field), inner.get("description"), lead and f"it might begin {_quoted(lead)}"]
+        lead = inner.get("x-lead", "").replace("<choice>", "...")
+        notes = [
+            kind_in_words(field),
+            inner.get("description"),
+            lead and f"it might begin {_quoted(lead)}",
+        ]
         notes.insert(0, field.get("description") if field is not inner else None)
         lines.append(f'- "{name}": {"; ".join(filter(None, notes))}')
         if inner["type"] == "object":
-            lines += (f"  {line}" for line in describe(inner, hints).splitlines())
+            lines += (f"  {line}" for line in describe(inner).splitlines())
     return "\n".join(lines)
-
-
-def reply_form(schema: Schema, held: bool) -> str:
-    """A model that is `held` to a grammar is told only what the grammar cannot show it."""
-    if not held:
-        return f"Reply in JSON with:\n{describe(schema)}"
-    bounded = (
-        (k, f) for k, f in schema["properties"].items() if f.keys() & {"x-sentences", "maximum"}
-    )
-    limits = "; ".join(f"{name}: {_kind(field)}" for name, field in bounded)
-    return "\n".join(dict.fromkeys(filter(None, [limits, *_meanings(schema, "")])))
-
-
-def _meanings(schema: Schema, name: str) -> Iterator[str]:
-    if "description" in schema and slug(schema["description"], "_", limit=999) != name:
-        yield f"{name}: {schema['description']}"
-    if "items" in schema:
-        yield from _meanings(schema["items"], name)
-    for key, field in schema.get("properties", {}).items():
-        yield from _meanings(field, key)
 
 
 def typical_tokens(schema: Schema) -> int:
@@ -175,14 +158,14 @@ def typical_tokens(schema: Schema) -> int:
     return 5
 
 
-def _kind(schema: Schema) -> str:
+def kind_in_words(schema: Schema) -> str:
     if "enum" in schema:
         return "one of " + ", ".join(map(_quoted, schema["enum"]))
     match schema["type"]:
         case "array":
             ends = (str(schema[key]) for key in ("minItems", "maxItems") if key in schema)
             length = "".join(f"{end} to " for end in dict.fromkeys(ends)).removesuffix("to ")
-            return f"a list of {length}items, each {_kind(schema['items'])}"
+            return f"a list of {length}items, each {kind_in_words(schema['items'])}"
         case "integer" | "number":
             span = (
                 f" from {schema['minimum']} to {schema['maximum']}" if "maximum" in schema else ""

@@ -12,12 +12,10 @@ from moollm_committee.engine.schemas import (
     SchemaBuilder,
     closed,
     inside,
-    reply_form,
-    typical_tokens,
 )
 from moollm_committee.errors import ReplyError
 from moollm_committee.journal.events import Draft
-from moollm_committee.messages import Request, Schema
+from moollm_committee.messages import Schema
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
@@ -26,8 +24,6 @@ from moollm_committee.specs.protocols.filters import NAMES
 from moollm_committee.specs.protocols.isolation import find_leak, inputs_read
 from moollm_committee.specs.protocols.types import REMARKS, SEAT_NAMES, Ask
 from moollm_committee.specs.yaml.definitions import LEAD_INS
-
-LEAST_ROOM = 1024  # Output tokens. A reply that is cut off is asked for again with twice as many.
 
 
 def lineup(context: Context, step: Ask) -> list[tuple[str, str | None]]:
@@ -70,17 +66,6 @@ def shown(context: Context, entries: Iterable[Entry], mask: Mask = NO_MASK) -> t
     return tuple(part for entry in entries for part in cache[entry.id])
 
 
-def request_for(
-    model: str, shared: tuple[str, ...], task: str, schema: Schema, temperature: float | None
-) -> Request:
-    room = room_for(typical_tokens(schema))
-    return Request(model, prompts.PREAMBLE, shared, task, schema, room, temperature)
-
-
-def room_for(typical_reply: int) -> int:
-    return max(LEAST_ROOM, 3 * typical_reply)
-
-
 class SeatTurn:
     def __init__(
         self, context: Context, step: Ask, count: int, slot: int, seat: str, target: str | None
@@ -115,14 +100,16 @@ class SeatTurn:
         )
         own = seat.card.temperature
         temperature = self.step.temperature if own is None else own
-        shared = shown(self.context, self.view, self.mask)
         return Call(
-            self.place,
-            self.round,
-            (self.seat,),
-            self.sources,
-            request_for(seat.model, shared, task, self.schema, temperature),
-            form=lambda held: reply_form(self.schema, held),
+            place=self.place,
+            round=self.round,
+            seats=(self.seat,),
+            view=self.sources,
+            model=seat.model,
+            material=shown(self.context, self.view, self.mask),
+            task=task,
+            schema=self.schema,
+            temperature=temperature,
             accept=lambda reply: [self.entry(reply, self.sources)],
             drafts=lambda reply: [self.draft(reply)],
         )

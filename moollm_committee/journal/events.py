@@ -45,10 +45,17 @@ class Requested(_Event, frozen=True):
     model: str
     view: tuple[str, ...]  # The entries that the request was made from.
     request: str  # Its key among the journal's texts.
-    digest: str
+    digest: str  # Its reply has the same.
     reused: bool = False  # Answered from the parent run, at no cost.
     endpoint: str | None = None  # Empty for the provider's own. The first release stored none.
     worst_cost: float = 0.0  # What it counts as, unless a reply or a `Settled` follows.
+    settings: str = ""  # A digest of what the user set for the model, if anything.
+    small: bool | None = None
+
+    @property
+    def is_small(self) -> bool:
+        """In the first release, that went by the model's name."""
+        return self.model.startswith("local/") if self.small is None else self.small
 
 
 class Replied(_Event, frozen=True):

@@ -1,6 +1,7 @@
 """The journal's format, as the ordered changes that build it. Never edit one that was released."""
 
 import sqlite3
+from typing import Any
 
 from moollm_committee.errors import StorageError
 
@@ -47,3 +48,16 @@ def migrate(database: sqlite3.Connection) -> None:
 
 def _version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def upgraded_request(stored: dict[str, Any]) -> dict[str, Any]:
+    """The first release stored a request as a system text, shared texts and a task."""
+    if "messages" in stored:
+        return stored
+    shared = [{"part": "text", "text": text, "shared": True} for text in stored["shared"]]
+    messages = [
+        {"role": "system", "parts": [{"part": "text", "text": stored["system"]}]},
+        {"role": "user", "parts": [*shared, {"part": "text", "text": stored["task"]}]},
+    ]
+    settings = {key: stored[key] for key in ("max_tokens", "temperature", "seed")}
+    return stored | {"messages": messages, "settings": settings}

@@ -1,6 +1,5 @@
 """Runs' events in SQLite. Text that recurs, such as a file in every prompt, is stored once."""
 
-import hashlib
 import sqlite3
 import time
 from typing import Any
@@ -8,9 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from moollm_committee.digests import text_digest
 from moollm_committee.errors import StorageError
 from moollm_committee.journal.events import Ended, Event, Resumed, Stamped, Started
 from moollm_committee.journal.index import Index
+from moollm_committee.journal.migrations import upgraded_request
 from moollm_committee.journal.state import RunState
 from moollm_committee.messages import Request
 from moollm_committee.plain_text import headline
@@ -25,7 +26,7 @@ class Bundle(Struct, frozen=True):
 
     id: str
     events: list[Stamped]
-    requests: dict[str, Request]
+    requests: dict[str, dict[str, Any]]
 
 
 class Journal(Index):
@@ -51,7 +52,9 @@ class Journal(Index):
                     Stamped(
                         seq,
                         at,
-                        _unpack(database, data, Started) if seq == 1 else _decode_event(data),
+                        msgspec.convert(_unpack(database, data), Started)
+                        if seq == 1
+                        else _decode_event(data),
                     )
                     for seq, at, data in database.execute(query, [run, after]).fetchall()
                 ]
@@ -76,30 +79,33 @@ class Journal(Index):
 
     def keep(self, request: Request) -> str:
         """Stores a request, and returns the key that `request` reads it by."""
+        stored = msgspec.to_builtins(request)
+        stored["settings"].pop("params", None)  # A header among them may hold a key.
         with self._database() as database:
-            return _keep(database, _pack(database, msgspec.to_builtins(request), depth=2))
+            return _keep(database, _pack_request(database, stored))
 
     def request(self, key: str) -> Request:
-        with self._database() as database:
-            request: Request = _unpack(database, _text(database, key), Request)
-        return request
+        return msgspec.convert(self._stored_request(key), Request)
 
     def bundle(self, run: str) -> Bundle:
         history = self.events(run)
         keys = {request.request for request in RunState(run, history).requests}
-        return Bundle(run, history, {key: self.request(key) for key in keys})
+        return Bundle(run, history, {key: self._stored_request(key) for key in keys})
 
     def adopt(self, bundle: Bundle) -> RunState:
         """Imports a run, in place of any copy that is here."""
-        with self.holding(bundle.id):
-            for request in bundle.requests.values():
-                self.keep(request)
-            with self._database() as database:
-                database.execute("DELETE FROM events WHERE run = ?", [bundle.id])
-                database.execute("DELETE FROM runs WHERE id = ?", [bundle.id])
-                for stamped in bundle.events:
-                    self._write(database, bundle.id, stamped)
+        with self.holding(bundle.id), self._database() as database:
+            for key, stored in bundle.requests.items():
+                _keep(database, _pack_request(database, upgraded_request(stored)), key)
+            database.execute("DELETE FROM events WHERE run = ?", [bundle.id])
+            database.execute("DELETE FROM runs WHERE id = ?", [bundle.id])
+            for stamped in bundle.events:
+                self._write(database, bundle.id, stamped)
         return RunState(bundle.id, bundle.events)
+
+    def _stored_request(self, key: str) -> dict[str, Any]:
+        with self._database() as database:
+            return upgraded_request(_unpack(database, _text(database, key)))
 
     def _write(self, database: sqlite3.Connection, run: str, stamped: Stamped) -> None:
         event = stamped.event
@@ -121,6 +127,16 @@ class Journal(Index):
         )
 
 
+def _pack_request(database: sqlite3.Connection, stored: dict[str, Any]) -> str:
+    def reference(value: Any) -> dict[str, str]:
+        return {"$text": _keep(database, _json(value))}
+
+    messages = [it | {"parts": list(map(reference, it["parts"]))} for it in stored["messages"]]
+    recurring = {key: reference(stored[key]) for key in ("schema", "tools") if key in stored}
+    own = {key: stored[key] for key in ("model", "settings")}
+    return _json(own | recurring | {"messages": messages})
+
+
 def _pack(database: sqlite3.Connection, value: Any, depth: int) -> str:
     """JSON in which each long value, `depth` levels down, is a reference to a stored text."""
 
@@ -137,7 +153,7 @@ def _pack(database: sqlite3.Connection, value: Any, depth: int) -> str:
     return _json(packed(value, depth))
 
 
-def _unpack(database: sqlite3.Connection, data: str, type: Any) -> Any:
+def _unpack(database: sqlite3.Connection, data: str) -> Any:
     def unpacked(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(unpacked, value))
@@ -145,11 +161,11 @@ def _unpack(database: sqlite3.Connection, data: str, type: Any) -> Any:
             return msgspec.json.decode(_text(database, value["$text"]))
         return {k: unpacked(v) for k, v in value.items()} if isinstance(value, dict) else value
 
-    return msgspec.convert(unpacked(msgspec.json.decode(data)), type)
+    return unpacked(msgspec.json.decode(data))
 
 
-def _keep(database: sqlite3.Connection, data: str) -> str:
-    key = hashlib.sha256(data.encode()).hexdigest()[:24]
+def _keep(database: sqlite3.Connection, data: str, key: str = "") -> str:
+    key = key or text_digest(data)[:24]
     database.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", [key, data])
     return key
 

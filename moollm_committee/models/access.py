@@ -9,9 +9,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError
+from moollm_committee.messages import ModelSettings
 from moollm_committee.models.agents.commands import check_command
-from moollm_committee.models.catalog import Model, resolve
-from moollm_committee.specs.config import Command, Config
+from moollm_committee.models.backend import Model
+from moollm_committee.models.catalog import resolve
+from moollm_committee.specs.config import Alias, Command, Config
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 from moollm_committee.specs.protocols.types import Exec
 
@@ -28,6 +30,11 @@ class Access:
         plan = self._plan
         model = routed(name, self._config, plan.api_base, plan.pairing)
         return replace(model, folder=plan.project) if model.kind == "agent" else model
+
+    def settings(self, name: str) -> ModelSettings:
+        """What the user has set for a model."""
+        alias = self._config.aliases.get(name.strip()) or Alias(name)
+        return ModelSettings(alias.max_tokens or 0, effort=alias.effort, params=alias.params)
 
     def command(self, name: str) -> tuple[Command, list[str]]:
         """A command that the user registered or asked for, with warnings."""
@@ -111,8 +118,7 @@ def _account(model: Model) -> Account | None:
         return None
     if model.name:
         return model.id.partition("/")[0], model.api_key_env
-    from moollm_committee.models.hosted.backend import (
-        route,  # Only litellm knows a bare name's provider.
-    )
+    # Only litellm knows a bare name's provider.
+    from moollm_committee.models.hosted.library import route
 
     return route(model.id)[1], model.api_key_env

@@ -3,10 +3,39 @@
 from abc import ABC, abstractmethod
 from typing import Protocol
 
+from msgspec import Struct
+
+from moollm_committee.backends import backend_of
 from moollm_committee.errors import ProviderError
-from moollm_committee.messages import Reply, Request
-from moollm_committee.models.catalog import Model
-from moollm_committee.specs.config import Price
+from moollm_committee.messages import Profile, Reply, Request
+from moollm_committee.specs.config import Command, Price
+
+
+class Model(Struct, frozen=True):
+    """What a name means, once any alias has been looked up."""
+
+    id: str
+    identity: str  # Equal for two spellings of one model.
+    profile: str | None = None  # Small or capable, if an alias says so.
+    alias: str | None = None
+    window: int | None = None
+    api_base: str | None = None
+    api_key_env: str | None = None
+    keyless: bool = False  # Its endpoint is one that the user paired with no key.
+    folder: str | None = None  # Where an agent works.
+
+    @property
+    def kind(self) -> str:
+        return backend_of(self.id).kind
+
+    @property
+    def small(self) -> bool:
+        return self.profile == "small" if self.profile else self.kind == "embedded"
+
+    @property
+    def name(self) -> str:
+        """The id without its `provider/`, `local/` or `codex/`."""
+        return self.id.partition("/")[2]
 
 
 class Observer(Protocol):
@@ -57,7 +86,9 @@ class Backend(ABC):
     def __init__(self, model: Model, price: Price | None) -> None:
         self.model = model
         self.price = price
-        self.window = model.window
+        self.profile = Profile(
+            small=model.small, hints=model.profile != "capable", window=model.window
+        )
         self.provider = model.id.partition("/")[0]  # Models of one provider share its limits.
 
     @abstractmethod
@@ -88,3 +119,17 @@ class Backend(ABC):
         if self.price is None:
             return None
         return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6
+
+
+class Agent(Backend):
+    """A coding agent's command. It can take a seat, and carry out a plan."""
+
+    @staticmethod
+    @abstractmethod
+    def configured_model() -> str:
+        """What the agent's bare name means."""
+
+    @staticmethod
+    @abstractmethod
+    def executor(model: str) -> Command:
+        """The command that changes the folder where it runs. InputError if it cannot be run."""

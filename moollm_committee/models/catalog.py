@@ -2,19 +2,17 @@
 
 import os
 import re
-import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from pkgutil import resolve_name
+from typing import Any
 from urllib.parse import urlsplit
 
-from msgspec import Struct
-
+from moollm_committee.backends import backend_of
 from moollm_committee.errors import InputError
+from moollm_committee.models.backend import Model
 from moollm_committee.specs.config import Alias, Config
 
 EMBEDDED = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
-
-Kind = Literal["hosted", "embedded", "agent"]
 
 _SUGGESTIONS = {
     "ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5",
@@ -31,23 +29,6 @@ _PACKAGING = re.compile(
 )
 
 
-class Model(Struct, frozen=True):
-    id: str
-    kind: Kind
-    identity: str  # Equal for two spellings of one model.
-    alias: str | None = None
-    api_base: str | None = None
-    api_key_env: str | None = None
-    window: int | None = None
-    keyless: bool = False  # Its endpoint is one that the user paired with no key.
-    folder: str | None = None  # Where an agent works.
-
-    @property
-    def name(self) -> str:
-        """The id without its `provider/`, `local/` or `codex/`."""
-        return self.id.partition("/")[2]
-
-
 def resolve(name: str, config: Config, api_base: str | None) -> Model:
     """The model that `name` means. `api_base` serves a hosted model whose alias gives none."""
     name = name.strip()
@@ -60,18 +41,29 @@ def resolve(name: str, config: Config, api_base: str | None) -> Model:
             f'"{target}" names no model.',
             "Write provider/model, such as ollama_chat/llama3.2, or local.",
         )
-    if prefix == "local":
+    kind = backend_of(target).kind
+    if kind == "embedded":
         path = gguf_path(rest)
         identity = os.path.realpath(path) if path else _identity("/".join(rest.split("/")[:2]))
-        target = f"local/{path}" if path else target
-        return Model(target, "embedded", identity, known_as, window=alias.window)
-    if prefix == "codex":
-        target = f"codex/{rest or _configured_codex_model()}"
-        return Model(target, "agent", _identity(target), known_as, window=alias.window)
+        return Model(f"{prefix}/{path or rest}", identity, alias.profile, known_as, alias.window)
+    if kind == "agent":
+        target = f"{prefix}/{rest or backend_class(target).configured_model()}"
+        return Model(target, _identity(target), alias.profile, known_as, alias.window)
     endpoint = _endpoint(alias.api_base or api_base)
     return Model(
-        target, "hosted", _identity(target), known_as, endpoint, alias.api_key_env, alias.window
+        target,
+        _identity(target),
+        alias.profile,
+        known_as,
+        alias.window,
+        endpoint,
+        alias.api_key_env,
     )
+
+
+def backend_class(model: str) -> Any:
+    """This may block: importing litellm takes seconds."""
+    return resolve_name(f"{__package__}.{backend_of(model).path}")
 
 
 def gguf_path(name: str) -> Path | None:
@@ -87,27 +79,6 @@ def gguf_path(name: str) -> Path | None:
 def stronger_model_hint() -> str | None:
     """The option that picks a provider for which the user already has a key."""
     return next((f"--model {m}" for key, m in _SUGGESTIONS.items() if key in os.environ), None)
-
-
-def codex_settings() -> dict[str, Any]:
-    try:
-        return tomllib.loads(_codex_file().read_text("utf-8"))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        message = f"Codex's settings cannot be read: {error}"
-        raise InputError(message, f"Mend {_codex_file()}.") from error
-
-
-def _codex_file() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-
-
-def _configured_codex_model() -> str:
-    if not (model := codex_settings().get("model")):
-        remedy = f'Set model = "..." in {_codex_file()}, or write codex/<model>.'
-        raise InputError("Codex has no configured model.", remedy)
-    return str(model)
 
 
 def _identity(name: str) -> str:

@@ -6,28 +6,38 @@ from collections import defaultdict
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from moollm_committee.errors import ProviderError
-from moollm_committee.messages import Reply, Request, most_tokens
-from moollm_committee.models.agents.codex import Codex
-from moollm_committee.models.backend import Backend, Observer, RequestAdapted, RetryableError
+from moollm_committee.messages import (
+    Image,
+    Message,
+    ModelSettings,
+    Profile,
+    Reply,
+    Request,
+    Text,
+    ToolCall,
+    ToolResult,
+    most_tokens,
+)
+from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
 from moollm_committee.models.budget import Budget
-from moollm_committee.models.catalog import Model
-from moollm_committee.models.embedded.backend import Embedded
+from moollm_committee.models.catalog import backend_class
 from moollm_committee.models.pacing import LONGEST_WAIT, Pace, backoff, pause
 from moollm_committee.specs.config import Config, Price
 
-__all__ = ["Gateway", "Observer"]
-
 TRIES = 4
 FRAMING_TOKENS = 500  # Providers add role markers, and instructions that go with a schema.
+IMAGE_TOKENS = 6_000  # An allowance: providers scale a large picture down.
+
+_PROBE = Message("user", (Text("Say OK."),))
 
 
 class Gateway:
     """Serves every run of one event loop. A `patient` one waits through an outage.
 
-    The first `check`, `price` or `window` of a model blocks while libraries load, so an event loop
+    The first `check`, `price` or `profile` of a model blocks while libraries load, so an event loop
     makes it in a thread. `complete` does that by itself.
     """
 
@@ -51,8 +61,8 @@ class Gateway:
     def price(self, model: Model) -> Price | None:
         return self._backend(model).price
 
-    def window(self, model: Model) -> int | None:
-        return self._backend(model).window
+    def profile(self, model: Model) -> Profile:
+        return self._backend(model).profile
 
     def worst_cost(self, model: Model, input_tokens: int, max_tokens: int) -> float:
         return self._backend(model).worst_cost(input_tokens, max_tokens)
@@ -64,6 +74,7 @@ class Gateway:
             if model not in self._checked:
                 await asyncio.to_thread(self.check, model)
         backend = self._backends[model]
+        _check_abilities(backend, request)
         slot = self._embedded_slot if model.kind == "embedded" else self._slots
         call = _Call(
             backend, request, budget, observer, stream, slot, self._paces[backend.provider]
@@ -87,15 +98,8 @@ class Gateway:
     def _open(self, model: Model) -> Backend:
         prices = self._config.prices
         price = prices.get(model.alias or model.id) or prices.get(model.id)
-        if model.kind == "embedded":
-            return Embedded(model, price or Price(0, 0))
-        if model.kind == "agent":
-            return Codex(model, price)
-        from moollm_committee.models.hosted.backend import (
-            Hosted,  # Importing litellm takes seconds.
-        )
-
-        return Hosted(model, price)
+        backend: Backend = backend_class(model.id)(model, price)
+        return backend
 
 
 @dataclass(frozen=True)
@@ -140,7 +144,7 @@ class _Call:
                 await pause(wait, failure.label, self.observer)
 
     async def _probe(self) -> RetryableError | None:
-        tiny = Request(self.request.model, "", (), "Say OK.", {}, max_tokens=16)
+        tiny = Request(self.request.model, (_PROBE,), {}, ModelSettings(max_tokens=16))
         try:
             await replace(self, request=tiny, stream=False, is_probe=True).with_retries(1)
         except RetryableError as failure:
@@ -176,7 +180,7 @@ class _Call:
         while True:
             await self.pace.until_cool(self.observer)
             await self.backend.prepare(self.observer)
-            worst = self.backend.worst_cost(tokens, self.request.max_tokens)
+            worst = self.backend.worst_cost(tokens, self.request.settings.max_tokens)
             if worst and self.budget.caps_cost:
                 self.backend.check_cappable()
             if self.budget.reserve(worst):
@@ -192,4 +196,19 @@ class _Call:
 
 
 def most_input(request: Request) -> int:
-    return most_tokens(request.system + request.user + json.dumps(request.schema)) + FRAMING_TOKENS
+    """A count of tokens that the request's prompt stays under."""
+    others = [part for part in request.parts if not isinstance(part, Text | Image)]
+    structured = json.dumps(to_builtins([request.schema, *request.tools, *others]))
+    images = sum(isinstance(part, Image) for part in request.parts)
+    return most_tokens(request.text() + structured) + images * IMAGE_TOKENS + FRAMING_TOKENS
+
+
+def _check_abilities(backend: Backend, request: Request) -> None:
+    profile, kinds = backend.profile, set(map(type, request.parts))
+    if (request.tools or kinds & {ToolCall, ToolResult}) and not profile.tools:
+        lack = "call tools"
+    elif Image in kinds and not profile.images:
+        lack = "read images"
+    else:
+        return
+    raise ProviderError(f"{backend.model.id} cannot {lack}.", "Choose another model.", "rejected")

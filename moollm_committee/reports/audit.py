@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from moollm_committee.backends import backend_of
 from moollm_committee.journal.events import Requested
 from moollm_committee.journal.state import RunState
 from moollm_committee.record import Entry, Record
@@ -74,7 +75,7 @@ def _graded(reader: str, author: str, requests: list[Requested], carriers: list[
         return Pair(reader, author, "shared")
     if any(entry.by == author for entry in carriers):
         return Pair(reader, author, "open")
-    if any(request.model.startswith("codex/") for request in requests):
+    if any(backend_of(request.model).kind == "agent" for request in requests):
         return Pair(reader, author, "unaudited")
     via = tuple(dict.fromkeys(entry.step for entry in carriers))
     return Pair(reader, author, "relayed" if via else "sealed", via)

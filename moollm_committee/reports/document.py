@@ -97,7 +97,7 @@ def compose(shown: Disclosure) -> Document:
         rounds=list(_rounds(shown, values)),
         notice=shown.notice,
         seats=_seats(shown),
-        footnotes=[*wording.footnotes(outcome), *_provenance(shown)],
+        footnotes=[*wording.footnotes(outcome, state), *_provenance(shown)],
     )
 
 

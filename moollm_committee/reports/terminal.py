@@ -127,7 +127,7 @@ def summary(outcome: Outcome, state: RunState) -> RenderableType:
         parts += [heading("Positions"), _positions(outcome, state)]
     for name, value in wording.sections(outcome, names).items():
         parts += [heading(name), _indented(literal(outline(value, names)))]
-    parts += ["", *(literal(line, "dim") for line in wording.footnotes(outcome))]
+    parts += ["", *(literal(line, "dim") for line in wording.footnotes(outcome, state))]
     return Group(*parts)
 
 

@@ -105,7 +105,7 @@ def dissent(outcome: Outcome, names: Names) -> list[str]:
     return lines
 
 
-def footnotes(outcome: Outcome) -> Iterator[str]:
+def footnotes(outcome: Outcome, state: RunState) -> Iterator[str]:
     usage, models = outcome["usage"], sorted(set(outcome["models"].values()))
     tokens = f"{usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out"
     spent = f"{plural(usage['calls'], 'call')}, {tokens}, {money(usage['cost'])}"
@@ -116,7 +116,7 @@ def footnotes(outcome: Outcome) -> Iterator[str]:
         yield "Models: " + ", ".join(f"{seat} {model}" for seat, model in outcome["models"].items())
     elif models:
         yield f"Model: {models[0]}"
-    if any(model.startswith("local/") for model in models):
+    if any(it.is_small and it.model in models for it in state.requests):
         yield SMALL_MODEL
 
 

@@ -1,4 +1,4 @@
-"""What a fork takes from its parent, besides the plan."""
+"""What a fork takes from its parent, besides the plan and the replies."""
 
 from collections.abc import Sequence
 
@@ -9,17 +9,11 @@ from moollm_committee.journal.events import (
     Began,
     Calibrated,
     Entered,
-    Replied,
     Requested,
     Reseated,
     Stamped,
-    Started,
 )
-from moollm_committee.journal.state import RunState, reseated
-from moollm_committee.journal.store import Journal
-from moollm_committee.messages import Reply
-from moollm_committee.models.access import Access
-from moollm_committee.specs.config import Config
+from moollm_committee.journal.state import RunState
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import identifier
 
@@ -38,35 +32,6 @@ def rounds_before(parent: RunState, round: str) -> int:
             return (max(fused) if fused and is_fused else began.round) - 1
     steps = dict.fromkeys(began.step for began in parent.rounds if began.speakers)
     raise InputError(f'Run {parent.id} has no round "{round}".', suggest(round, steps))
-
-
-def inheritance(journal: Journal, start: Started, config: Config) -> dict[tuple[str, str], Reply]:
-    """The parent's replies that a fork may reuse, by their requests' digests and endpoints."""
-    replies: dict[tuple[str, str], Reply] = {}
-    requests: dict[str, tuple[int, str]] = {}
-    for stamped in journal.events(start.parent) if start.parent else ():
-        match event := stamped.event:
-            case Started():
-                plan = event.plan
-            case Reseated():
-                plan = reseated(plan, event)
-            case Requested():
-                requests[event.digest] = event.round, _endpoint(event, plan, config)
-            case Replied():
-                round, endpoint = requests[event.digest]
-                if start.shared_rounds is None or round <= start.shared_rounds:
-                    replies[event.digest, endpoint] = event.reply
-    return replies
-
-
-def _endpoint(request: Requested, plan: Plan, config: Config) -> str:
-    """The first release stored none, so there it is worked out from the plan as it then stood."""
-    if request.endpoint is not None:
-        return request.endpoint
-    own = plan.seats.get(request.seats[0])  # A seat that was cast later is not in the plan.
-    names = [own.model] if own else [seat.model for seat in plan.seats.values()]
-    models = map(Access(plan, config).model, names)
-    return next((model.api_base or "" for model in models if model.id == request.model), "")
 
 
 def script(history: Sequence[Stamped], before: Plan, after: Plan) -> Script:

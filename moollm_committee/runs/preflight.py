@@ -11,7 +11,7 @@ from typing import Any
 from moollm_committee.engine.forecast import Expected, Forecast, forecast
 from moollm_committee.engine.fusion import check_fusable
 from moollm_committee.engine.host import RunError
-from moollm_committee.engine.turns import room_for
+from moollm_committee.engine.requests import reply_limit
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.models.access import Access
@@ -38,7 +38,8 @@ class Preflight:
     @cached_property
     def calls(self) -> Forecast:
         try:
-            return forecast(self.plan)
+            limits = {name: self.access.settings(name).max_tokens for name in self.names()}
+            return forecast(self.plan, limits)
         except RunError as error:
             raise InputError(error.message, error.remedy) from error
 
@@ -141,10 +142,12 @@ class Preflight:
 
     def _worst_cost(self, call: Expected, heard: int) -> float:
         read = call.most_fixed + heard + FRAMING_TOKENS
-        return self.gateway.worst_cost(self.model(call.model), read, room_for(call.output_tokens))
+        model, chosen = self.model(call.model), self.access.settings(call.model)
+        limit = reply_limit(call.output_tokens, self.gateway.profile(model), chosen)
+        return self.gateway.worst_cost(model, read, limit)
 
     def _check_windows(self) -> list[str]:
-        windows = {name: self.gateway.window(self.model(name)) for name in self.names()}
+        windows = {name: self.gateway.profile(self.model(name)).window for name in self.names()}
         notes = []
         for call in self.calls.worst_case:
             window = windows[call.model]

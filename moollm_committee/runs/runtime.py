@@ -1,7 +1,6 @@
 """The engine's host: it joins one run to the models, the budget and the journal."""
 
 import asyncio
-import hashlib
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,22 +8,22 @@ from typing import Any
 
 import msgspec
 
+from moollm_committee.digests import digest
 from moollm_committee.engine.host import Call, RunError
-from moollm_committee.engine.prompts import sections
 from moollm_committee.engine.replies import read_partial
 from moollm_committee.errors import ProviderError
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Activity, Draft, Event, Stamped
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
-from moollm_committee.messages import Reply, Request, Usage
+from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Usage
 from moollm_committee.models.access import Access
 from moollm_committee.models.agents import commands
+from moollm_committee.models.backend import Model
 from moollm_committee.models.budget import Budget
-from moollm_committee.models.catalog import Model
 from moollm_committee.models.gateway import Gateway
-from moollm_committee.runs import forks
 from moollm_committee.runs.preflight import Preflight
+from moollm_committee.runs.reuse import CallKey, origin_of, reusable_replies
 from moollm_committee.specs.config import Config
 from moollm_committee.text import slug, well_formed
 
@@ -52,7 +51,7 @@ class Runtime:
         self.budget = budget
         self.tell = tell
         self.stream = stream
-        self._inherited = forks.inheritance(journal, state.start, config)
+        self._reusable = reusable_replies(journal, state.start, config)
 
     def emit(self, event: Event) -> None:
         if isinstance(event, events.Began):
@@ -62,34 +61,37 @@ class Runtime:
         self.tell(self.journal.append(self.state, event))
 
     def reserve(self, calls: Sequence[Call]) -> None:
-        if unpaid := sum(not self._reusable(call, call.request, 0) for call in calls):
+        if unpaid := sum(not self._reused(call) for call in calls):
             self.budget.check_calls(unpaid)
 
-    async def send(self, call: Call, request: Request, attempt: int) -> Reply:
-        model, inherited = self._model(request), self._reusable(call, request, attempt)
-        request = self._worded(call, request)
-        digest = _digest(model, call, request, attempt)
+    def model(self, name: str) -> tuple[Profile, ModelSettings]:
+        access = self._access
+        return self.gateway.profile(access.model(name)), access.settings(name)
+
+    async def send(self, call: Call, request: Request) -> Reply:
+        model, reused = self._access.model(call.model), self._reused(call)
+        key = self.journal.keep(request)
 
         def requested(worst_cost: float) -> None:
             self.emit(
                 events.Requested(
-                    call.place, call.round, call.seats, model.id, call.view,
-                    self.journal.keep(request), digest, reused=bool(inherited),
-                    endpoint=model.api_base or "", worst_cost=worst_cost,
+                    call.place, call.round, call.seats, model.id, call.view, key, key,
+                    reused=bool(reused), endpoint=model.api_base or "", worst_cost=worst_cost,
+                    settings=self._settings_digest(call), small=model.small,
                 )
             )  # fmt: skip
 
-        if inherited:
+        if reused:
             requested(0.0)
-            reply = msgspec.structs.replace(inherited, usage=Usage())
+            reply = msgspec.structs.replace(reused, usage=Usage())
         else:
             reply = await self._complete(model, request, _Observer(self, call, requested))
-        self.emit(events.Replied(call.place, digest, reply))
+        self.emit(events.Replied(call.place, key, reply))
         return reply
 
     async def execute(self, place: str, command: str, stdin: str) -> dict[str, Any]:
         project = Path(self.state.plan.project)
-        found, _ = await asyncio.to_thread(Access(self.state.plan, self.config).command, command)
+        found, _ = await asyncio.to_thread(self._access.command, command)
         self.tell(Activity((), f"running {command}"))
         return await commands.run_command(found, stdin, project, self._execution_folder(place))
 
@@ -119,19 +121,22 @@ class Runtime:
         name = f"{slug(place)}-{self.state.launches[place]}"
         return self.journal.path.parent / "executions" / self.state.id / name
 
-    def _model(self, request: Request) -> Model:
-        return Access(self.state.plan, self.config).model(request.model)
+    @property
+    def _access(self) -> Access:
+        return Access(self.state.plan, self.config)
 
-    def _worded(self, call: Call, request: Request) -> Request:
-        form = call.form(self._model(request).kind == "embedded")
-        return msgspec.structs.replace(request, task=sections(request.task, form))
+    def _settings_digest(self, call: Call) -> str:
+        settings = self._access.settings(call.model)
+        return "" if settings == ModelSettings() else digest(settings)[:16]
 
-    def _reusable(self, call: Call, request: Request, attempt: int) -> Reply | None:
-        if not self._inherited:
+    def _reused(self, call: Call) -> Reply | None:
+        if not self._reusable:
             return None
-        model = self._model(request)
-        digest = _digest(model, call, self._worded(call, request), attempt)
-        return self._inherited.get((digest, model.api_base or ""))
+        state, model = self.state, self._access.model(call.model)
+        origin = origin_of(state, state.plan, call.place, call.seats, call.view)
+        settings = self._settings_digest(call)
+        key = CallKey(origin, model.id, model.api_base or "", model.small, settings)
+        return self._reusable.get(key)
 
 
 class _Observer:
@@ -157,9 +162,3 @@ class _Observer:
     def notice(self, text: str) -> None:
         if text not in self.host.state.notes:
             self.host.emit(events.Noted(text))
-
-
-def _digest(model: Model, call: Call, request: Request, attempt: int) -> str:
-    """What makes two requests the same. The place and the try stand for the sampling seed."""
-    asked = msgspec.structs.replace(request, model=model.id, seed=0)
-    return hashlib.sha256(msgspec.json.encode([asked, call.place, attempt])).hexdigest()[:32]

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from msgspec import Struct
@@ -21,6 +22,10 @@ class Alias(Struct, frozen=True):
     api_base: str | None = None
     api_key_env: str | None = None  # The variable's name. The key itself is never stored.
     window: int | None = None
+    profile: str | None = None  # By default, only an embedded model is small.
+    effort: str | None = None
+    max_tokens: int | None = None
+    params: dict[str, Any] = {}
 
 
 class Command(Struct, frozen=True):

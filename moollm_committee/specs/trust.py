@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from moollm_committee.backends import AGENTS
 from moollm_committee.specs.yaml.documents import Document, Location
 
 _KIND_FOLDERS = {"committee", "committees", "personas", "protocols", "rubrics"}
@@ -49,7 +50,7 @@ def refuse_private_model(document: Document, at: Location, model: str | None) ->
     name = (model or "").strip().lower()
     provider = name.partition("/")[0]
     is_path = provider == "local" and (name.endswith(".gguf") or not _HUB_NAME.fullmatch(name))
-    if is_path or provider == "codex" or "://" in name:
+    if is_path or provider in AGENTS or "://" in name:
         fix = "Give it an alias in your config.yml, or pass it with --model or --seat."
         cause = f'a shared file cannot name "{model}": it is a file, a program or an endpoint.'
         document.report(at, cause, fix)

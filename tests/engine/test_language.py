@@ -111,13 +111,6 @@ def test_a_mistake_is_reported_with_its_line_and_fix(committee, step, cause, fix
     assert cause in problem["cause"] and fix in problem["fix"]
 
 
-def test_a_lead_in_reaches_a_field_inside_a_list(committee, server):
-    step = "{id: s, ask: a, returns: {x: [{why: sentence}, 1..2]}, lead_in: {x.why: because}}"
-    write("mine.yml", f"roles: {{a: 1}}\nsteps: [{step}, stop: done]")
-    committee.ask("--protocol", "mine.yml")
-    assert '  - "why": one sentence; it might begin "Because"' in server.requests[0].prompt
-
-
 def test_a_protocol_must_end_with_a_stop(committee):
     write("mine.yml", "roles: {members: 2}\nsteps: [{id: openings, ask: members}]")
     assert "can run off its end" in committee("validate", "mine.yml").err

@@ -11,7 +11,7 @@ from tests.support.server import Reset, Status
 
 
 def worst_cost(call):
-    return call.gateway.worst_cost(call.model, most_input(ballot()), ballot().max_tokens)
+    return call.gateway.worst_cost(call.model, most_input(ballot()), ballot().settings.max_tokens)
 
 
 def test_a_round_is_counted_as_a_whole():

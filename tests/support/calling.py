@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from moollm_committee.messages import Reply, Request, Schema
+from moollm_committee.messages import Message, ModelSettings, Reply, Request, Schema, Text
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.catalog import resolve
 from moollm_committee.models.gateway import Gateway
@@ -53,17 +53,20 @@ class Recorder:
         self.notices.append(text)
 
 
-def ballot(**changes: Any) -> Request:
-    fields = {
-        "model": "",
-        "system": "You sit on a committee.",
-        "shared": ("Should we ship on Friday?",),
-        "task": "Vote, in JSON.",
-        "schema": BALLOT,
-        "max_tokens": 200,
-        "temperature": 0.5,
-    }
-    return Request(**fields | changes)
+def ballot(
+    system="You sit on a committee.",
+    shared=("Should we ship on Friday?",),
+    task="Vote, in JSON.",
+    schema=BALLOT,
+    then=(),
+    tools=(),
+    **settings: Any,
+) -> Request:
+    """`then` are the messages that follow the user's."""
+    user = Message("user", (*(Text(text, shared=True) for text in shared), Text(task)))
+    messages = (*[Message("system", (Text(system),))] * bool(system), user, *then)
+    chosen = ModelSettings(**{"max_tokens": 200, "temperature": 0.5} | settings)
+    return Request("", messages, schema, chosen, tools)
 
 
 class Caller:

@@ -10,9 +10,9 @@ import msgspec
 from dbos import DBOS
 from filelock import FileLock, Timeout
 
-from moollm_committee.batch.arms import digest
 from moollm_committee.batch.cluster import database
 from moollm_committee.batch.cluster.messages import JobMessage, ResultMessage, continues, moved
+from moollm_committee.digests import digest
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 
 from moollm_committee.batch.questions.cells import COLUMNS, Record, Tell, column_key
 from moollm_committee.batch.questions.formats import read_records
+from moollm_committee.digests import text_digest
 from moollm_committee.errors import FileError, InputError, Problem, suggest
 from moollm_committee.text import fold
 
@@ -143,9 +143,7 @@ def _with_ids(rows: list[Row]) -> list[Row]:
     for n, row in sorted(enumerate(rows), key=lambda pair: repr((pair[1].expected, pair[1].extra))):
         if not row.id:
             asked = (row.question, row.context, *row.files, *row.options, *row.private_facts)
-            name = (
-                "q" + sha256(json.dumps([fold(text) for text in asked]).encode()).hexdigest()[:10]
-            )
+            name = "q" + text_digest(json.dumps([fold(text) for text in asked]))[:10]
             uses[name] += 1
             named[n] = replace(row, id=name if uses[name] == 1 else f"{name}-{uses[name]}")
     return named

@@ -22,11 +22,12 @@ def audit(reference: str, call: str | None, as_json: bool) -> None:
     if call:
         requested = _find(state, call)
         request = journal.request(requested.request)
+        system, user = request.text("system"), request.text("user")
         if as_json:
-            sent = {"system": request.system, "user": request.user, "schema": request.schema}
+            sent = {"system": system, "user": user, "schema": request.schema}
             print_json({"place": requested.place, "model": requested.model, **sent})
         else:
-            click.echo(printable(f"[system]\n{request.system}\n\n[user]\n{request.user}"))
+            click.echo(printable(f"[system]\n{system}\n\n[user]\n{user}"))
     elif as_json:
         pairs = [pair._asdict() for pair in report.pairs(state)]
         print_json({"run": state.id, "calls": report.calls(state), "pairs": pairs})

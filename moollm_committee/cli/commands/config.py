@@ -6,12 +6,14 @@ from typing import Any
 import click
 import msgspec
 
+from moollm_committee.cli import options
 from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.catalog import EMBEDDED, resolve
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.config_file import config_path, load_config, read_config
-from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text
+from moollm_committee.specs.yaml.definitions import EFFORTS, PROFILES
+from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text, scalar
 from moollm_committee.specs.yaml.editing import parse_for_editing, save, to_text
 from moollm_committee.text import printable
 
@@ -51,10 +53,24 @@ def model(name: str) -> None:
     "--api-key-env", metavar="VARIABLE", help="The environment variable that holds its key."
 )
 @click.option("--window", metavar="TOKENS", type=click.IntRange(1), help="Its context window.")
-def alias(name: str, model: str, **details: Any) -> None:
+@click.option(
+    "--profile", type=click.Choice(PROFILES), help="Whether it gets a small model's aids."
+)
+@click.option("--effort", metavar="LEVEL", type=click.Choice(EFFORTS), help="How hard it thinks.")
+@click.option("--max-tokens", metavar="N", type=click.IntRange(1), help="The limit on each reply.")
+@click.option(
+    "--param",
+    "params",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=options.pairs,
+    help="A setting that goes to the provider as it is.",
+)
+def alias(name: str, model: str, params: dict[str, str], **details: Any) -> None:
     """Give MODEL a short NAME."""
     resolve(model, Config(), details["api_base"])
-    given = {key: value for key, value in details.items() if value is not None}
+    details["params"] = {key: scalar(value) for key, value in params.items()}
+    given = {key: value for key, value in details.items() if value not in (None, {})}
     _change(["aliases", name], {"model": model, **given} if given else model)
 
 

@@ -90,7 +90,7 @@ def _project() -> str:
 def _model(name: str, config: Config, api_base: str | None, chosen: tuple[str, ...]) -> str:
     gateway, model = Gateway(config), routed(name, config, api_base, EndpointPairing(chosen))
     gateway.check(model)
-    window, price = gateway.window(model), gateway.price(model)
+    window, price = gateway.profile(model).window, gateway.price(model)
     facts = [f"a window of {window:,} tokens" if window else "window unknown"]
     if model.kind == "embedded":
         hint = stronger_model_hint()

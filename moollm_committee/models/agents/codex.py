@@ -1,22 +1,23 @@
 """The Codex CLI, as a seat that can read the project and as an executor that can change it."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from moollm_committee.errors import InputError, ProviderError
-from moollm_committee.messages import Reply, Request, Usage
+from moollm_committee.messages import ModelSettings, Reply, Request, Usage
 from moollm_committee.models.agents import processes
-from moollm_committee.models.backend import Backend, Observer
-from moollm_committee.models.catalog import codex_settings
+from moollm_committee.models.backend import Agent, Observer
+from moollm_committee.models.chat import strict
 from moollm_committee.models.failures import classify
-from moollm_committee.models.hosted.dialect import strict
 from moollm_committee.redaction import without_keys
 from moollm_committee.specs.config import Command
 
@@ -32,12 +33,7 @@ _KEPT = (
 )
 
 
-def builtin_command(model: str | None) -> Command:
-    """The executor. It may write only in the folder where it runs."""
-    return Command((*_exec("workspace-write", model), "-"))
-
-
-def preflight() -> str:
+def _preflight() -> str:
     """Codex's version, once it is known to be installed and healthy."""
     version = _ask("--version")
     if version.returncode:
@@ -52,12 +48,24 @@ def preflight() -> str:
     return _tail(version.stdout, lines=1)
 
 
-class Codex(Backend):
+class Codex(Agent):
     _version = ""
 
+    @staticmethod
+    def configured_model() -> str:
+        if not (model := _own_settings().get("model")):
+            remedy = f'Set model = "..." in {_settings_file()}, or write codex/<model>.'
+            raise InputError("Codex has no configured model.", remedy)
+        return str(model)
+
+    @staticmethod
+    def executor(model: str) -> Command:
+        _preflight()
+        return Command((*_exec("workspace-write", model), "-"))
+
     def check(self) -> None:
-        _seat_settings()
-        self._version = preflight()
+        _seat_settings(ModelSettings())
+        self._version = _preflight()
 
     async def prepare(self, observer: Observer) -> None:
         if self._version:
@@ -70,17 +78,18 @@ class Codex(Backend):
         with tempfile.TemporaryDirectory() as scratch:
             schema, answer, log = (Path(scratch, name) for name in ("schema.json", "answer", "log"))
             argv = [*_exec("read-only", self.model.name), "--skip-git-repo-check", "--json"]
-            argv += _seat_settings()
+            argv += _seat_settings(request.settings)
             if request.schema:
                 schema.write_text(json.dumps(strict(request.schema)))
                 argv += ["--output-schema", str(schema)]
             argv += ["--output-last-message", str(answer), "-"]
-            prompt = f"{request.system}\n\n{request.user}"
             folder = Path(self.model.folder or scratch)
             if not folder.is_dir():
                 message = f"{self.model.id} works in the run's folder, {folder}, which is gone."
                 raise ProviderError(message, "Put it back, or choose another model.", "rejected")
-            code = await processes.run(argv, prompt, cwd=folder, log=log, timeout=TURN_TIMEOUT)
+            code = await processes.run(
+                argv, request.text(), cwd=folder, log=log, timeout=TURN_TIMEOUT
+            )
             output = log.read_text("utf-8", "replace")
             if code != 0 or not answer.exists():
                 raise self._explain(code, output)
@@ -107,14 +116,28 @@ class Codex(Backend):
         return ProviderError(error.message, error.remedy, error.fault, billed=not status)
 
 
-def _exec(sandbox: str, model: str | None) -> list[str]:
+def _exec(sandbox: str, model: str) -> list[str]:
     options = ["--sandbox", sandbox, "--ephemeral", "--color", "never"]
-    return ["codex", "exec", *options, *(["--model", model] if model else [])]
+    return ["codex", "exec", *options, "--model", model]
 
 
-def _seat_settings() -> list[str]:
+def _own_settings() -> dict[str, Any]:
+    try:
+        return tomllib.loads(_settings_file().read_text("utf-8"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        message = f"Codex's settings cannot be read: {error}"
+        raise InputError(message, f"Mend {_settings_file()}.") from error
+
+
+def _settings_file() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+
+
+def _seat_settings(asked: ModelSettings) -> list[str]:
     """Codex merges `mcp_servers={}` into the user's own, so their whole file has to be left out."""
-    own = codex_settings()
+    own = _own_settings()
     name = own.get("model_provider")
     provider = own.get("model_providers", {}).get(name, {})
     if inline := provider.keys() & {"experimental_bearer_token", "http_headers"}:
@@ -122,7 +145,8 @@ def _seat_settings() -> list[str]:
             f'Codex\'s provider "{name}" has {min(inline)}, which a command line would expose.',
             "Use env_key or env_http_headers in its place.",
         )
-    settings = {key: own[key] for key in _KEPT if key in own} | _NO_TOOLS
+    effort = {"model_reasoning_effort": asked.effort} if asked.effort else {}
+    settings = {key: own[key] for key in _KEPT if key in own} | asked.params | effort | _NO_TOOLS
     pairs = _dotted(settings | {f"model_providers.{name}": provider})
     return ["--ignore-user-config", *(word for pair in pairs for word in ("--config", pair))]
 

@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from moollm_committee.backends import AGENTS, backend_of
 from moollm_committee.errors import InputError, StorageError, suggest
 from moollm_committee.git import environment, git
-from moollm_committee.models.agents import codex, processes
+from moollm_committee.models.agents import processes
 from moollm_committee.models.agents.worktree import Worktree
-from moollm_committee.models.catalog import resolve
+from moollm_committee.models.catalog import backend_class, resolve
 from moollm_committee.redaction import without_keys, without_secrets
 from moollm_committee.specs.config import Command, Config
 from moollm_committee.text import plural
@@ -29,13 +30,12 @@ def check_command(name: str, config: Config, project: Path) -> tuple[Command, li
     """The command that `name` means, and warnings. InputError if it cannot run in `project`."""
     if name in config.commands:
         command = _located(name, config.commands[name], project)
-    elif name.partition("/")[0] == "codex":
-        codex.preflight()
-        command = codex.builtin_command(resolve(name, Config(), None).name)
+    elif backend_of(name).kind == "agent":
+        command = backend_class(name).executor(resolve(name, Config(), None).name)
     else:
         raise InputError(
             f'No command is called "{name}" in config.yml.',
-            suggest(name, [*config.commands, "codex"]),
+            suggest(name, [*config.commands, *AGENTS]),
         )
     try:
         git(project, "rev-parse", "--verify", "HEAD")

@@ -8,10 +8,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from moollm_committee.errors import InputError, ProviderError
 from moollm_committee.messages import Reply, Request
-from moollm_committee.models.backend import Backend, Observer
-from moollm_committee.models.catalog import Model, gguf_path
+from moollm_committee.models.backend import Backend, Model, Observer
+from moollm_committee.models.catalog import gguf_path
 from moollm_committee.models.embedded.completion import Completion
 from moollm_committee.models.embedded.threads import ThreadObserver, in_thread
 from moollm_committee.specs.config import Price, cache_folder
@@ -24,11 +26,12 @@ _key = secrets.token_urlsafe()
 
 
 class Embedded(Backend):
-    window: int
-
-    def __init__(self, model: Model, price: Price) -> None:
-        super().__init__(model, price)
-        self.window = model.window or WINDOW
+    def __init__(self, model: Model, price: Price | None) -> None:
+        super().__init__(model, price or Price(0, 0))
+        self._window = model.window or WINDOW
+        self.profile = replace(
+            self.profile, window=self._window, schemas="blanks" if model.small else "native"
+        )
         self._is_loaded = False
         self._own_file = gguf_path(model.name)
         name = model.name if model.name.endswith(".gguf") else f"{model.name}/model.gguf"
@@ -49,6 +52,8 @@ class Embedded(Backend):
             await in_thread(self._download, observer, daemon=True)
 
     async def send(self, request: Request, observer: Observer, stream: bool) -> Reply:
+        if request.settings.effort:
+            observer.notice(f"{self.model.id} runs without thinking, so it takes no effort.")
         # Always streamed, since that is the only way to interrupt llama.cpp. Not a daemon, since
         # llama.cpp must be idle when the interpreter shuts down.
         return await in_thread(
@@ -65,7 +70,7 @@ class Embedded(Backend):
     def _generate(self, request: Request, observer: ThreadObserver) -> Reply:
         with _processor:
             observer.status("reading the prompt" if self._is_loaded else "starting the model")
-            server = _load(self._path.resolve(), self.window)
+            server = _load(self._path.resolve(), self._window)
             self._is_loaded = True
             return Completion(self, server, _key, request, observer).reply()
 

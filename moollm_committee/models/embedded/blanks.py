@@ -11,8 +11,6 @@ from moollm_committee.messages import Schema
 from moollm_committee.models.embedded import grammar
 from moollm_committee.rules.citations import passages
 
-ITEMS = 3  # A small model fills a list to its limit, and soon only repeats itself.
-
 Fill = Callable[[str, str], str]
 """What the model writes after some text, when it is held to a grammar."""
 
@@ -20,7 +18,7 @@ Fill = Callable[[str, str], str]
 def lone_questions(schema: Schema) -> Iterator[str]:
     """Asked in a row, these would each get a copy of the answer before."""
     if schema.get("x-alone"):
-        yield schema["description"]
+        yield schema["x-alone"]
     for field in schema.get("properties", {}).values():
         yield from lone_questions(field)
 
@@ -38,7 +36,7 @@ class BlankFiller:
     def write(self, schema: Schema, choice: str = "", gap: str = "") -> None:
         """Adds one value, after `gap`. `choice` is what stands for `<choice>` in a lead."""
         if schema.get("x-alone"):
-            self._settled(self._answers[schema["description"]], gap)
+            self._settled(self._answers[schema["x-alone"]], gap)
         elif len(schema.get("enum", ())) == 1:
             self._settled(schema["enum"][0], gap)
         elif "enum" in schema or schema["type"] not in ("object", "array", "string"):
@@ -67,9 +65,7 @@ class BlankFiller:
         self._close("}")
 
     def _array(self, schema: Schema, choice: str, gap: str) -> None:
-        fewest = schema.get("minItems", 0)
-        enough = len(schema["items"].get("enum", ())) or ITEMS
-        most = max(fewest, min(enough, schema.get("maxItems", enough)))
+        fewest, most = schema["minItems"], schema["maxItems"]
         is_wanted = fewest or (most and "]" not in self._fill(self.text, grammar.list_start(gap)))
         self.text += gap + "["
         for n in range(most if is_wanted else 0):

@@ -5,18 +5,19 @@ import logging
 import math
 import urllib.request
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from moollm_committee.errors import ProviderError
-from moollm_committee.messages import Reply, Request, Usage
+from moollm_committee.messages import Message, Reply, Request, Text, Usage
 from moollm_committee.models.backend import Backend
+from moollm_committee.models.chat import chat_messages, strict
 from moollm_committee.models.embedded.blanks import BlankFiller, lone_questions
 from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.models.failures import TOO_LONG_REMEDY
-from moollm_committee.models.hosted.dialect import Dialect
 
 TEMPERATURE = 0.5  # At the usual 0.8, a small model wanders.
 ODDS_FOR_YES = 3  # A small model leans towards yes whatever it is asked.
@@ -26,6 +27,9 @@ log = logging.getLogger(__name__)
 
 class _CutOff(Exception):
     """The reply has reached its limit, or the end of the window."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 class Completion:
@@ -37,14 +41,20 @@ class Completion:
         self._key = key
         self._request = request
         self._observer = observer
-        self._prompt = self._templated(request)
+        self._prompt = self._templated(request.messages)
         self._read = self._cached = self._written = 0  # Of the prompt, and of the reply to it.
 
     def reply(self) -> Reply:
         schema = self._request.schema
+        if self._backend.profile.schemas == "native":
+            try:
+                text, cut_off = self._continue("", json_schema=strict(schema)), False
+            except _CutOff as stopped:
+                text, cut_off = stopped.text, True
+            return Reply(text, self._usage(self._read, self._written, self._cached), cut_off)
         asides = {question: self._ask(question) for question in lone_questions(schema)}
         answers = {question: yes for question, (yes, _) in asides.items()}
-        sections = [*self._request.shared, self._request.task]
+        sections = [part.text for part in self._request.parts if isinstance(part, Text)]
         filler, cut_off = BlankFiller(self._fill, sections, answers), True
         with suppress(_CutOff):
             filler.write(schema)
@@ -54,7 +64,10 @@ class Completion:
         return Reply(filler.text, sum((usage for _, usage in asides.values()), own), cut_off)
 
     def _ask(self, question: str) -> tuple[bool, Usage]:
-        prompt = self._templated(replace(self._request, task=f"{question} Answer yes or no."))
+        """Puts `question` in the task's place, after the shared material."""
+        *earlier, last = self._request.messages
+        material = (part for part in last.parts if isinstance(part, Text) and part.shared)
+        prompt = self._templated([*earlier, replace(last, parts=(*material, Text(question)))])
         stream = self._complete(prompt, None, n_predict=1, n_probs=20, temperature=0)
         chance: defaultdict[str, float] = defaultdict(float)
         for token in stream.first_tokens:
@@ -63,20 +76,21 @@ class Completion:
         return chance["yes"] > ODDS_FOR_YES * chance["no"], usage
 
     def _fill(self, text: str, grammar: str) -> str:
-        request = self._request
-        stream = self._complete(
-            self._prompt + text,
-            text,
-            grammar=grammar,
-            n_predict=max(request.max_tokens - self._written, 1),
-            temperature=TEMPERATURE if request.temperature is None else request.temperature,
-            seed=(request.seed + len(text)) % 2**31,
-        )
+        return self._continue(text, grammar=grammar, temperature=TEMPERATURE)
+
+    def _continue(self, text: str, **options: object) -> str:
+        """What the model writes after `text`, which is the reply so far."""
+        settings = self._request.settings
+        if settings.temperature is not None:
+            options["temperature"] = settings.temperature
+        options["seed"] = (settings.seed + len(text)) % 2**31
+        limit = {"n_predict": max(settings.max_tokens - self._written, 1)}
+        stream = self._complete(self._prompt + text, text, **options | settings.params | limit)
         if not self._read:
             self._read, self._cached = stream.prompt_tokens, stream.timings["cache_n"]
         self._written = stream.prompt_tokens + stream.timings["predicted_n"] - self._read
         if stream.last["choices"][0]["finish_reason"] == "length":
-            raise _CutOff
+            raise _CutOff(text + stream.text)
         return stream.text
 
     def _complete(self, prompt: str, shown_after: str | None, **options: object) -> "_Stream":
@@ -99,7 +113,7 @@ class Completion:
             message = f"{model} failed: {error.get('message')}"
             return ProviderError(message, "Choose another model.", "rejected")
         if self._read:
-            return _CutOff()
+            return _CutOff("")
         return ProviderError(
             f"The prompt has {error['n_prompt_tokens']:,} tokens, and the window of "
             f"{model} holds {error['n_ctx']:,}.",
@@ -107,10 +121,10 @@ class Completion:
             "too_long",
         )
 
-    def _templated(self, request: Request) -> str:
+    def _templated(self, messages: Iterable[Message]) -> str:
         """The prompt in the model's own chat format, which llama.cpp gives only over its port."""
-        messages = Dialect(format=None).arguments(request, 0, stream=False)["messages"]
-        body = {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
+        chat = list(chat_messages(messages))
+        body = {"messages": chat, "chat_template_kwargs": {"enable_thinking": False}}
         asked = urllib.request.Request(
             f"{self._server.listening_address}/apply-template",
             json.dumps(body).encode(),
@@ -120,7 +134,7 @@ class Completion:
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(asked) as answer:
                 return str(json.load(answer)["prompt"])
         except OSError as error:
-            message = f"The chat template of {request.model} cannot be applied: {error}."
+            message = f"The chat template of {self._request.model} cannot be applied: {error}."
             raise ProviderError(message, "Choose another model.", "rejected") from error
 
 

@@ -13,7 +13,6 @@ from typing import Any
 
 from moollm_committee.messages import Schema
 
-SENTENCES = 2
 LINE_LENGTH = 160
 CLAUSES_LENGTH = 110  # Past this a sentence gets no more commas, so it soon ends by itself.
 LAST_CLAUSE_LENGTH = 130
@@ -53,7 +52,7 @@ def scalar(schema: Schema, gap: str) -> str:
 
 def rest_of_string(schema: Schema, after_lead: bool, dotted: Iterable[str]) -> str:
     """Whole sentences, or one short line, and the closing quote."""
-    sentences = schema.get("x-sentences", SENTENCES)
+    sentences = schema["x-sentences"]
     text = f'sentence (" " sentence){{0,{sentences - 1}}}' if sentences > 1 else "sentence"
     text = text if sentences else f"ink char{{0,{LINE_LENGTH - 1}}}"
     names = " | ".join(map(_literal, ["a.m.", *dotted]))

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from moollm_committee.digests import text_digest
 from moollm_committee.errors import StorageError, suggest
 from moollm_committee.project.memory import storage
 from moollm_committee.specs.yaml.documents import Document
@@ -30,7 +31,7 @@ lessons:
 
 def lesson_id(lesson: Mapping[str, Any]) -> str:
     words = (fold(str(lesson.get(field) or "")) for field in ("trigger", "action", "for"))
-    return storage.digest("\n".join(words))[:8]
+    return text_digest("\n".join(words))[:8]
 
 
 class LessonFile:

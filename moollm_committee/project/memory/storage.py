@@ -7,12 +7,12 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from moollm_committee.digests import text_digest
 from moollm_committee.errors import StorageError
 from moollm_committee.text import decode, slug
 
@@ -26,11 +26,7 @@ T = TypeVar("T")
 
 def keyed_path(project: Path, collection: str, key: str) -> Path:
     """The slug is for people. The hash keeps apart the keys that share one."""
-    return project / FOLDER / collection / f"{_ascii_slug(key)}-{digest(key)[:16]}.json"
-
-
-def digest(text: str) -> str:
-    return sha256(text.encode(errors="surrogatepass")).hexdigest()
+    return project / FOLDER / collection / f"{_ascii_slug(key)}-{text_digest(key)[:16]}.json"
 
 
 def _ascii_slug(key: str) -> str:

@@ -62,14 +62,18 @@ def find_leak(
     return None
 
 
+def texts_of(step: Ask | Exec) -> list[tuple[str, bool]]:
+    """A step's own templates and expressions, each with whether it is a template."""
+    templates, sources = [step.prompt], []
+    if isinstance(step, Ask):
+        templates += [*step.lead_ins.values(), *(check.otherwise for check in step.checks)]
+        sources = [*(part.source for part in step.returns.parts()), *(c.that for c in step.checks)]
+    return [*((it, True) for it in templates), *((it, False) for it in sources if it)]
+
+
 def inputs_read(protocol: Protocol, step: Ask | Exec) -> list[str]:
     """The inputs that a step's own text uses. They reach its seats as surely as what it sees."""
-    used = [uses(step.prompt, template=True)]
-    if isinstance(step, Ask):
-        templates = [*step.lead_ins.values(), *(check.otherwise for check in step.checks)]
-        sources = [*(part.source for part in step.returns.parts()), *(c.that for c in step.checks)]
-        used += (uses(template, template=True) for template in templates)
-        used += (uses(source) for source in sources if source)
+    used = [uses(source, template=is_template) for source, is_template in texts_of(step)]
     names = {name for it in used for name in it.entries} - {selector.name for selector in step.sees}
     return sorted(names & {*COMMON_INPUTS, *protocol.inputs})
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from moollm_committee.record import Selector
 from moollm_committee.specs.protocols.shapes import Shape
@@ -153,3 +153,15 @@ def walk(steps: Sequence[Step]) -> Iterator[Step]:
         yield step
         if isinstance(step, StepBlock):
             yield from walk(step.steps)
+
+
+def without_lines(value: Any) -> Any:
+    """As plain data, without where it was written, so that a new comment changes no digest."""
+
+    def bare(value: Any) -> Any:
+        if isinstance(value, dict):
+            places = ("line",) if type(value.get("line")) is int else ()
+            return {key: bare(item) for key, item in value.items() if key not in places}
+        return list(map(bare, value)) if isinstance(value, list | tuple) else value
+
+    return bare(to_builtins(value))

@@ -6,6 +6,8 @@ Rule = dict[str, Any]
 Definition = dict[str, Rule]
 
 MODES = ["per-persona", "speed-of-light"]
+EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+PROFILES = ["small", "capable"]
 STAGES = ["DEBATE", "SYNTHESIZE"]
 MAX_REPEAT = 20
 MAX_REVISIONS = 10
@@ -242,6 +244,10 @@ _ALIAS = {
     "api_base": text("Its endpoint."),
     "api_key_env": text("The name of the environment variable that holds its key."),
     "window": whole("Its context window, in tokens.", min=1),
+    "profile": text("Whether it gets a small model's aids.", allowed=PROFILES),
+    "effort": text("How hard it thinks, if it can.", allowed=EFFORTS),
+    "max_tokens": whole("The limit on each reply, with its thinking.", min=1),
+    "params": table("More settings, which go to the provider as they are.", anything("A value.")),
 }
 _PRICE = {
     side: number(f"US dollars for a million {side} tokens.", min=0, required=True)

@@ -8,6 +8,7 @@ from rich.console import RenderableType
 from moollm_committee.journal.events import Requested
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
+from moollm_committee.messages import Text
 from moollm_committee.reports.terminal import heading, literal
 from moollm_committee.text import plural
 
@@ -29,17 +30,20 @@ def title_of(state: RunState, requested: Requested) -> str:
 
 def exchange(journal: Journal, state: RunState, requested: Requested) -> Iterator[RenderableType]:
     request, replies = journal.request(requested.request), state.replies.get(requested.place, [])
+    settings = request.settings
+    texts = [part for part in request.messages[-1].parts if isinstance(part, Text)]
     facts = [
         requested.model,
-        request.temperature is not None and f"temperature {request.temperature:g}",
+        settings.temperature is not None and f"temperature {settings.temperature:g}",
+        settings.effort and f"effort {settings.effort}",
         len(replies) > 1 and f"the last of {plural(len(replies), 'attempt')}",
         requested.reused and "answered from the run that this is a fork of",
     ]
     yield literal(" · ".join(fact for fact in facts if fact), "dim")
     sections = {
-        "Instructions": request.system,
-        "Material": "\n\n".join(request.shared),
-        "For this turn alone": request.task,
+        "Instructions": request.text("system"),
+        "Material": "\n\n".join(part.text for part in texts if part.shared),
+        "For this turn alone": "\n\n".join(part.text for part in texts if not part.shared),
         "The reply": replies[-1].text if replies else "",
         "The schema that it was held to": json.dumps(request.schema, ensure_ascii=False),
     }

@@ -18,7 +18,7 @@ async def test_a_seat_runs_read_only(connect, codex_home):
     reply = await call()
     seen = json.loads((codex_home / "calls.jsonl").read_text())
     assert (seen["sandbox"], seen["model"]) == ("read-only", "chosen")
-    assert seen["prompt"].endswith(ballot().user) and "x-" not in str(seen["schema"])
+    assert seen["prompt"] == ballot().text() and "x-" not in str(seen["schema"])
     assert json.loads(reply.text)["vote"] == "yes"
     assert (reply.usage.cached_tokens, reply.usage.cost) == (400, pytest.approx(0.0015))
     assert "codex-cli 0.0.0" in call.heard.notices[0]

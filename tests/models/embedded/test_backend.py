@@ -16,7 +16,7 @@ from tests.support.calling import BALLOT, until
 
 SMALL = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 DIGIT = {"type": "integer", "minimum": 0, "maximum": 9}
-ENDLESS = {"type": "array", "items": DIGIT, "minItems": 1000}
+ENDLESS = {"type": "array", "items": DIGIT, "minItems": 1000, "maxItems": 1000}
 
 
 async def test_replies_fit_the_schema_and_reuse_the_prefix(connect, caplog, capfd):
@@ -36,6 +36,16 @@ async def test_replies_fit_the_schema_and_reuse_the_prefix(connect, caplog, capf
     assert capfd.readouterr() == ("", "")
 
 
+async def test_a_capable_profile_is_held_to_the_schema_and_nothing_else(connect):
+    call = connect("big", None, Config(aliases={"big": Alias(SMALL, profile="capable")}))
+    word = {"type": "string", "x-lead": "Zebras", "x-sentences": 1}
+    schema = {"type": "object", "properties": {"n": DIGIT, "word": word}}
+    reply = await call(schema=schema, task="Name a digit and a word, in JSON.", temperature=0)
+    jsonschema.validate(json.loads(reply.text), schema | {"required": ["n", "word"]})
+    assert "Zebras" not in reply.text and not reply.cut_off
+    assert (await call(schema=schema, max_tokens=2)).cut_off
+
+
 async def test_the_converted_model_still_knows_things(connect):
     question = {"system": "", "shared": (), "task": "What is the capital of France?"}
     answer = {"type": "string", "x-lead": "The capital of France is", "x-sentences": 1}
@@ -47,7 +57,7 @@ async def test_a_lone_question_sees_the_material_and_no_other_answer(connect, ca
     call, questions = connect(SMALL), ["Is the sky blue?", "Is grass made of iron?", "Is it late?"]
 
     async def answers(asked):
-        fields = {it: {"type": "boolean", "description": it, "x-alone": True} for it in asked}
+        fields = {it: {"type": "boolean", "x-alone": it} for it in asked}
         reply = await call(schema={"type": "object", "properties": fields}, task="word " * 500)
         return json.loads(reply.text), reply.usage
 

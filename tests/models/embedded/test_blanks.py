@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from moollm_committee.engine.aids import shortened
 from moollm_committee.engine.prompts import attachment
 from moollm_committee.engine.schemas import SchemaBuilder
 from moollm_committee.models.embedded.blanks import BlankFiller
@@ -44,7 +45,7 @@ def accepts(schema, value, **style):
 
     filler = BlankFiller(fill, PROMPT, {})
     try:
-        filler.write(schema)
+        filler.write(shortened(schema))
     except json.JSONDecodeError:
         return False
     return filler.text == wanted
@@ -94,7 +95,7 @@ def test_what_a_schema_allows(schema, good, bad):
 
 def test_a_choice_of_one_is_not_put_to_the_model():
     filler = BlankFiller(lambda text, grammar: pytest.fail("The model was asked."), PROMPT, {})
-    filler.write({"type": "array", "items": {"enum": ["Only é."]}, "minItems": 1})
+    filler.write({"type": "array", "items": {"enum": ["Only é."]}, "minItems": 1, "maxItems": 1})
     assert filler.text == '["Only é."]'
 
 

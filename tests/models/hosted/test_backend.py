@@ -7,8 +7,8 @@ import pytest
 
 from moollm_committee.errors import InputError, ProviderError
 from moollm_committee.models.catalog import resolve
+from moollm_committee.models.chat import strict
 from moollm_committee.models.gateway import Gateway
-from moollm_committee.models.hosted.dialect import strict
 from moollm_committee.specs.config import Alias, Config, Price
 from tests.support.calling import ballot
 from tests.support.server import Refusal, Status
@@ -38,7 +38,14 @@ def test_prices_come_from_the_config_and_then_the_table():
     models = [resolve(name, config, None) for name in names]
     prices = [Price(1, 2), Price(3, 4), Price(2.5, 10), Price(0, 0), None, None]
     assert [gateway.price(model) for model in models] == prices
-    assert [gateway.window(model) for model in models] == [999, None, 128_000, 8192, None, None]
+    assert [gateway.profile(model).window for model in models] == [
+        999,
+        None,
+        128_000,
+        8192,
+        None,
+        None,
+    ]
     assert [gateway.worst_cost(model, 100, 200) > 0 for model in models] == [True] * 3 + [False] * 3
 
 
@@ -46,8 +53,8 @@ async def test_the_request_arrives_as_plain_text(call, server):
     await call(seed=7)
     (seen,) = server.requests
     assert seen.body["messages"] == [
-        {"role": "system", "content": ballot().system},
-        {"role": "user", "content": ballot().user},
+        {"role": "system", "content": ballot().text("system")},
+        {"role": "user", "content": ballot().text("user")},
     ]
     assert (seen.model, seen.temperature, seen.body["seed"]) == ("gpt-4o", 0.5, 7)
 
@@ -89,7 +96,7 @@ async def test_a_rejected_form_is_adapted_once(connect, server, offence, complai
     assert (await call(stream=True)).usage.input_tokens > 0
     assert len(server.requests) == before + 1
     assert len(call.heard.notices) == 1
-    assert ballot().system in server.requests[-1].prompt
+    assert ballot().text("system") in server.requests[-1].prompt
 
 
 async def test_the_format_steps_down_to_none(call, server):
@@ -108,11 +115,11 @@ async def test_adapting_ends(call, server):
     assert len(server.requests) == 2
 
 
-async def test_a_reasoning_model_gets_room_to_think_and_no_temperature(connect, server):
+async def test_a_reasoning_model_gets_no_temperature(connect, server):
     call = connect("openai/o3", server.url)
     await call()
     (seen,) = server.requests
-    assert seen.temperature is None and seen.body["max_completion_tokens"] > 4000
+    assert (seen.temperature, seen.body["max_completion_tokens"]) == (None, 200)
     assert call.heard.notices == ["openai/o3 takes no temperature, so it uses its own."]
 
 

@@ -36,7 +36,7 @@ async def test_one_request_gets_a_reply_with_its_usage(call, server, stream):
     reply = await call(stream=stream, seed=2**40)
     (seen,) = server.requests
     jsonschema.validate(json.loads(reply.text), BALLOT)
-    assert seen.prompt == f"{ballot().system}\n\n{ballot().user}"
+    assert seen.prompt == ballot().text()
     assert (seen.temperature, seen.stream) == (0.5, stream)
     assert reply.usage.input_tokens == server.answer(seen).input_tokens
     assert reply.usage.output_tokens == server.answer(seen).output_tokens
@@ -108,7 +108,7 @@ async def test_a_temperature_out_of_range_is_dropped_aloud(call, server):
 @only(Ollama)
 async def test_ollama_gets_a_window_that_holds_the_prompt(call, server):
     await call(shared=("word " * 20_000,))
-    assert server.requests[0].prompt.startswith(ballot().system)
+    assert server.requests[0].prompt.startswith(ballot().text("system"))
 
 
 @only(OpenAI, Anthropic, Gemini)
@@ -116,3 +116,33 @@ async def test_the_servers_reject_an_unprepared_schema(call, server, monkeypatch
     monkeypatch.setattr("moollm_committee.models.hosted.dialect.strict", lambda schema: schema)
     await call()
     assert "rejects the schema" in call.heard.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("server", "model", "effort", "sent"),
+    [
+        (OpenAI, "openai/o3", "high", '"reasoning_effort": "high"'),
+        (OpenAI, "openai/unlisted", "low", '"reasoning_effort": "low"'),
+        (Anthropic, "anthropic/claude-sonnet-4-5", "medium", '"budget_tokens": 2048'),
+        (Anthropic, "anthropic/claude-sonnet-5", "max", '"effort": "max"'),
+        (Gemini, "gemini/gemini-2.5-pro", "low", '"thinkingBudget": 1024'),
+        (Ollama, "ollama_chat/qwen3", "max", '"think": true'),
+    ],
+    indirect=["server"],
+)
+async def test_effort_reaches_each_provider_in_its_own_terms(connect, server, model, effort, sent):
+    await connect(model, server.url)(effort=effort, max_tokens=9000)
+    (seen,) = server.requests
+    assert sent in json.dumps(seen.body)
+    assert seen.temperature is None or "claude" not in model  # It would be a 400.
+
+
+@only(OpenAI)
+@pytest.mark.parametrize(("model", "requests"), [("openai/gpt-4o", 1), ("openai/unlisted", 2)])
+async def test_a_model_that_cannot_reason_goes_on_with_a_notice(connect, server, model, requests):
+    refusal = Status(400, "Unrecognized request argument supplied: reasoning_effort")
+    server.respond = lambda seen: refusal if "reasoning_effort" in seen.body else None
+    call = connect(model, server.url)
+    await call(effort="high")
+    assert len(server.requests) == requests
+    assert call.heard.notices == [f'{model} does not take the effort "high", so none is sent.']

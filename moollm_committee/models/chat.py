@@ -1,0 +1,60 @@
+"""Messages and schemas in OpenAI's chat format, which litellm and llama.cpp both take."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from moollm_committee.messages import Image, Message, Schema, Text, ToolCall, ToolResult
+
+Json = dict[str, Any]
+
+_PORTABLE = {"type", "enum", "description", "minimum", "maximum", "minItems", "maxItems"}
+
+
+def chat_messages(messages: Iterable[Message], marked: bool = False) -> Iterator[Json]:
+    """If `marked`, the shared parts carry the marks up to which Claude caches."""
+    for message in messages:
+        for part in message.parts:
+            if isinstance(part, ToolResult):
+                yield {"role": "tool", "tool_call_id": part.call, "content": part.text}
+        shown = [part for part in message.parts if isinstance(part, Text | Image)]
+        is_plain = all(isinstance(it, Text) and not (marked and it.shared) for it in shown)
+        content = message.text if is_plain else _blocks(shown, marked)
+        if calls := [_call(part) for part in message.parts if isinstance(part, ToolCall)]:
+            yield {"role": message.role, "content": content or None, "tool_calls": calls}
+        elif content:
+            yield {"role": message.role, "content": content}
+
+
+def strict(schema: Schema) -> Schema:
+    """`schema` as strict modes want it: closed, all keys required, only common keywords."""
+    result = {key: value for key, value in schema.items() if key in _PORTABLE}
+    if "enum" in schema and all(isinstance(value, str) for value in schema["enum"]):
+        result["type"] = "string"
+    if "items" in schema:
+        result["items"] = strict(schema["items"])
+    if "properties" in schema:
+        properties = {name: strict(field) for name, field in schema["properties"].items()}
+        result |= {"properties": properties, "required": [*properties]}
+        result["additionalProperties"] = False
+    return result
+
+
+def _blocks(parts: Sequence[Text | Image], marked: bool) -> list[Json]:
+    blocks: list[Json] = []
+    shared: list[Json] = []
+    for n, part in enumerate(parts, 1):
+        if isinstance(part, Image):
+            url = f"data:{part.media_type};base64,{b64encode(part.data).decode()}"
+            blocks.append({"type": "image_url", "image_url": {"url": url}})
+        elif part.text.strip():
+            blocks.append({"type": "text", "text": part.text + "\n\n" * (n < len(parts))})
+            shared += blocks[-1:] * (marked and part.shared)
+    for block in shared[:1] + shared[-1:]:  # Every call shares the first, and later calls the last.
+        block["cache_control"] = {"type": "ephemeral"}
+    return blocks
+
+
+def _call(call: ToolCall) -> Json:
+    function = {"name": call.name, "arguments": call.arguments}
+    return {"id": call.id, "type": "function", "function": function}

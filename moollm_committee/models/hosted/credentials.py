@@ -1,0 +1,67 @@
+"""Finds the key and the address for a hosted model, so that litellm is left to guess neither."""
+
+import os
+from typing import NamedTuple
+
+from moollm_committee.errors import InputError
+from moollm_committee.models import failures
+from moollm_committee.models.backend import Model
+from moollm_committee.models.hosted.library import OLLAMA, litellm, speaks_openai
+
+# These also find credentials in files and roles, so an empty environment proves nothing.
+_CLOUDS = ("bedrock", "sagemaker", "vertex_ai")
+_NO_KEY = "none"  # A self-hosted server needs no key, but the client library insists on one.
+
+
+class Credentials(NamedTuple):
+    api_key: str | None  # None where litellm reads the provider's own variables.
+    api_base: str | None
+
+
+def credentials(model: Model, provider: str) -> Credentials:
+    """Raises InputError if the environment lacks something."""
+    if model.keyless:
+        if provider.startswith(_CLOUDS):  # These sign in whatever key they are given.
+            message = f"{model.id} would send your cloud credentials to --api-base."
+            raise InputError(message, f"If you mean that, add --model {model.id}.")
+        return Credentials(_NO_KEY, model.api_base)
+    if model.api_key_env:
+        if not (key := os.environ.get(model.api_key_env, "").strip()):
+            raise _lacking(model, [model.api_key_env])
+        return Credentials(key, model.api_base)
+    if model.api_base and provider == "openai":
+        return Credentials(os.environ.get("OPENAI_API_KEY") or _NO_KEY, model.api_base)
+    if missing := _missing_variables(model, provider):
+        raise _lacking(model, missing)
+    return _own(model) if speaks_openai(provider) else Credentials(None, model.api_base)
+
+
+def _own(model: Model) -> Credentials:
+    """Left to itself, litellm falls back on OpenAI's key and address."""
+    try:
+        _, _, key, endpoint = litellm.get_llm_provider(model.id, api_base=model.api_base)
+    except litellm.BadRequestError as error:
+        reason = failures.explain(model.id, error, None).message
+        raise InputError(reason, "Check that provider's settings.") from None
+    if endpoint:
+        return Credentials(str(key or _NO_KEY), model.api_base)
+    # Some of litellm's providers read these, and others go to OpenAI.
+    if api_base := os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE"):
+        return Credentials(str(key or _NO_KEY), api_base)
+    raise InputError(f"{model.id} has no endpoint.", "Give one with --api-base, or in an alias.")
+
+
+def _missing_variables(model: Model, provider: str) -> list[str]:
+    if provider in OLLAMA or provider.startswith(_CLOUDS):
+        return []
+    report = litellm.validate_environment(model.id, api_base=model.api_base)
+    missing = [] if report["keys_in_environment"] else report["missing_keys"]
+    return [name for name in missing if not name.endswith("_VERSION")]
+
+
+def _lacking(model: Model, variables: list[str]) -> InputError:
+    joint = " or " if all(name.endswith("_API_KEY") for name in variables) else " and "
+    return InputError(
+        f"{model.id} needs {joint.join(variables)} in the environment.",
+        "Set that, or choose another model. --model local needs no key.",
+    )

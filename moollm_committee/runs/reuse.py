@@ -1,0 +1,135 @@
+"""Which of its parent's replies a fork may use in place of a call.
+
+That goes by what a call was made from: its step, seat, view and model. The words of the request
+do not count, so a release that rewords a prompt leaves earlier runs as cheap to fork as they were.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from moollm_committee.digests import text_digest
+from moollm_committee.journal.events import Began, Replied, Requested, Resumed, Started
+from moollm_committee.journal.state import RunState
+from moollm_committee.journal.store import Journal
+from moollm_committee.messages import Reply
+from moollm_committee.models.access import Access
+from moollm_committee.plain_text import is_blank
+from moollm_committee.specs.config import Config
+from moollm_committee.specs.plan import Plan
+from moollm_committee.specs.protocols.expressions import uses
+from moollm_committee.specs.protocols.isolation import texts_of
+from moollm_committee.specs.protocols.types import Ask, StepBlock, without_lines
+
+# Of a card, these are not in its seat's prompt.
+_UNSPOKEN = ("temperament", "challenges", "model", "source", "known_files", "overrides")
+
+
+class CallKey(NamedTuple):
+    """Two calls with the same key ask the same of the same model."""
+
+    origin: str
+    model: str
+    endpoint: str
+    small: bool
+    settings: str
+
+
+def reusable_replies(journal: Journal, start: Started, config: Config) -> dict[CallKey, Reply]:
+    if not (history := journal.events(start.parent) if start.parent else []):
+        return {}
+    parent = RunState("", history[:1])
+    plan = parent.plan  # As it was when the calls in flight were made up.
+    replies: dict[CallKey, Reply] = {}
+    keys: dict[str, CallKey] = {}
+    for stamped in history[1:]:
+        parent.apply(stamped)
+        match event := stamped.event:
+            case Began() | Resumed():
+                plan = parent.plan
+            case Requested() if start.shared_rounds is None or event.round <= start.shared_rounds:
+                origin = origin_of(parent, plan, event.place, event.seats, event.view)
+                endpoint = _endpoint(event, parent.plan, config)
+                keys[event.digest] = CallKey(
+                    origin, event.model, endpoint, event.is_small, event.settings
+                )
+            case Replied() if event.digest in keys:
+                replies[keys[event.digest]] = event.reply
+    return replies
+
+
+def origin_of(
+    state: RunState, plan: Plan, place: str, seats: Sequence[str], view: Sequence[str]
+) -> str:
+    """A digest of what the next call at `place` is made from."""
+    parts = [
+        place,
+        [reply.text for reply in state.replies.get(place, ())],
+        list(_task(state, plan, place, seats)),
+        [_seat(state, plan, id) for id in seats],
+        [(id, value) for id in view if not is_blank(value := _value(state, plan, id))],
+    ]
+    return text_digest(msgspec.json.encode(parts).decode())
+
+
+def _task(state: RunState, plan: Plan, place: str, seats: Sequence[str]) -> Iterator[object]:
+    """The step's own words, and whatever they read besides the view."""
+    cast = {role: tuple(seat.id for seat in seated) for role, seated in state.cast.items()}
+    roles = {name: (plan.roles | cast)[name] for name in plan.protocol.roles}
+    challenges = [plan.seats[id].card.challenges for id in seats if id in plan.seats]
+    path = place.rpartition("#")[0]
+    for step in plan.protocol.all_steps():
+        if isinstance(step, StepBlock) and step.path == path:
+            yield from (without_lines(step), roles, challenges)
+            return
+        if isinstance(step, Ask) and step.path == path.rpartition("/")[0]:
+            yield from (step.prompt, step.returns, step.lead_ins, step.temperature, step.anonymous)
+            used = [uses(source, template=is_template) for source, is_template in texts_of(step)]
+            names = {name for it in used for name in it.names}
+            names |= {field for it in used for name, field in it.fields if name == "card"}
+            yield place in state.replies and step.checks  # Only a retry is told of them.
+            yield (
+                step.anonymous or bool(names & {"next", "others", "challenges", *roles})
+            ) and roles
+            yield "challenges" in names and challenges
+            yield "absent" in names and list(state.absences)
+            return
+    # The evaluator is not told the weights or the pass mark.
+    criteria = plan.rubric.criteria if plan.rubric else {}
+    yield plan.rubric and plan.rubric.name
+    yield {name: replace(criterion, weight=0) for name, criterion in criteria.items()}
+
+
+def _seat(state: RunState, plan: Plan, id: str) -> object:
+    own = None
+    for role, cast in state.cast.items():
+        for n, copy in enumerate(cast):
+            if copy.id == id and not own:
+                originals, own = plan.roles[role], (copy.card.name, copy.brief)
+                id = id if id in originals else originals[n % len(originals)]
+    seat = plan.seats[id]
+    card = {key: value for key, value in asdict(seat.card).items() if key not in _UNSPOKEN}
+    return own, card, seat.brief, seat.private_files
+
+
+def _value(state: RunState, plan: Plan, id: str) -> Any:
+    """That of an entry, or of an input, which has its place in the plan."""
+    if entry := state.entries.get(id):
+        return entry.value
+    name, _, number = id.partition("/")
+    if name == "manifest":
+        return [plan.protocol.name, plan.mode, {id: it.model for id, it in plan.seats.items()}]
+    value = {"question": plan.question, "files": plan.files, **plan.inputs}[name]
+    return value[int(number) - 1] if number else value
+
+
+def _endpoint(request: Requested, plan: Plan, config: Config) -> str:
+    """The first release stored none, so there it is worked out from the plan as it then stood."""
+    if request.endpoint is not None:
+        return request.endpoint
+    own = plan.seats.get(request.seats[0])  # A seat that was cast later is not in the plan.
+    names = [own.model] if own else [seat.model for seat in plan.seats.values()]
+    models = map(Access(plan, config).model, names)
+    return next((model.api_base or "" for model in models if model.id == request.model), "")
