@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.loopback import MODEL, ROOT, model_server, requests_seen, scratch
 from benchmarks.ratio import Ratio, report
 from moollm_committee.journal.state import RunState
-from moollm_committee.runs import Client, Setup
+from moollm_committee.runs import Client, RunOptions
 from moollm_committee.specs.protocols.types import Ask
 
 DELAY = 1.0
@@ -18,11 +18,11 @@ async def deliberate(url: str, protocol: str, stream: bool = False, **more: obje
     async with Client() as client:
         roles = client.library.protocol(protocol).roles
         seats = {name: "openai/other" for name, role in roles.items() if role.unlike}
-        setup = Setup(
+        options = RunOptions(
             question="Should we take the client?", protocol=protocol, seats=seats,
             model=MODEL, api_base=url, seed=1, remember=False, **more,
         )  # fmt: skip
-        run = await client.start(client.plan(setup))
+        run = await client.start(client.plan(options))
         outcome = await run.advance(yes=True, stream=stream)
         assert outcome["status"] != "failed", outcome["error"]
         return run.state

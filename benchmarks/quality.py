@@ -13,7 +13,7 @@ import yaml
 from benchmarks.loopback import scratch
 from moollm_committee.plain_text import outline
 from moollm_committee.rules.health import copying
-from moollm_committee.runs import Client, Run, Setup
+from moollm_committee.runs import Client, Run, RunOptions
 
 CASES = yaml.safe_load(Path(__file__).with_name("cases.yml").read_text("utf-8"))
 GRADE_ONLY = """
@@ -28,7 +28,7 @@ steps:
 async def finished(stage: str | None = None, **choices: object) -> Run:
     async with Client() as client:
         run = await client.start(
-            client.plan(Setup(model="local", seed=1, max_revisions=0, **choices))
+            client.plan(RunOptions(model="local", seed=1, max_revisions=0, **choices))
         )
         await run.advance(stage=stage)
         return run

@@ -36,12 +36,15 @@ if TYPE_CHECKING:
         stream,
         stream_async,
     )
-    from moollm_committee.api.types import Event, Notice, Options, Result, Started, Turn
+    from moollm_committee.api.types import Event, Notice, Result, Started, Turn
     from moollm_committee.errors import CommitteeError, InputError
+    from moollm_committee.options import Options
 else:  # Hidden from type checkers, so that they still catch a misspelt name.
 
     def __getattr__(name: str) -> object:
-        for module in ("errors", "api.types", "api.functions") if name in __all__ else ():
+        for module in (
+            ("errors", "options", "api.types", "api.functions") if name in __all__ else ()
+        ):
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):
                 return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,41 +1,11 @@
 """Between the API's small types and those of the engine, which are free to change."""
 
-import os
-from collections.abc import Mapping
-from dataclasses import fields
-from typing import Any
-
 from moollm_committee.api.types import Notice, Result, Turn
-from moollm_committee.errors import InputError, suggest
 from moollm_committee.journal import events
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import outline, type_of
 from moollm_committee.record import Entry
-from moollm_committee.runs import Outcome, Setup, Signal
-
-_PATHS = ("committee", "protocol", "rubric", "out")
-
-
-def check_options(given: Mapping[str, Any], allowed: type) -> None:
-    for name in given.keys() - allowed.__annotations__.keys():
-        raise InputError(f'There is no option "{name}".', suggest(name, allowed.__annotations__))
-
-
-def listed(name: str, items: Any) -> list[Any]:
-    """A string is a sequence too, so a type checker lets this slip through."""
-    if isinstance(items, str | os.PathLike):
-        raise InputError(f"{name} must be a list.", f"Write {name}=[{os.fspath(items)!r}].")
-    return list(items)
-
-
-def setup_of(question: str, options: Mapping[str, Any]) -> Setup:
-    names = {field.name for field in fields(Setup)}
-    given = {key: value for key, value in options.items() if key in names and value is not None}
-    given |= {key: os.fspath(given[key]) for key in _PATHS if key in given}
-    given["files"] = list(map(os.fspath, listed("files", given.get("files", ()))))
-    given["options"] = listed("options", given.get("options", ()))
-    given["question"] = question
-    return Setup(**given)
+from moollm_committee.runs import Outcome, Signal
 
 
 def event_of(signal: Signal, state: RunState) -> Turn | Notice | None:

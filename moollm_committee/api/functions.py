@@ -7,19 +7,11 @@ from queue import SimpleQueue
 from typing import Any, Unpack
 
 from moollm_committee.api.background import in_background, wait_for
-from moollm_committee.api.conversion import check_options, event_of, listed, result_of, setup_of
-from moollm_committee.api.types import (
-    BatchOptions,
-    Event,
-    Notice,
-    Options,
-    Result,
-    ResumeOptions,
-    Started,
-    StrPath,
-)
+from moollm_committee.api.conversion import event_of, result_of
+from moollm_committee.api.types import Event, Notice, Result, Started
+from moollm_committee.options import BatchOptions, Options, ResumeOptions, StrPath, checked
 from moollm_committee.reports.saving import with_record
-from moollm_committee.runs import Client, Run, Signal
+from moollm_committee.runs import Client, Run, RunOptions, Signal
 
 
 def deliberate(question: str, **options: Unpack[Options]) -> Result:
@@ -75,13 +67,12 @@ async def resume_async(
     run: str, *, answer: Mapping[str, Any] | None = None, **options: Unpack[ResumeOptions]
 ) -> Result:
     """As `resume`."""
-    check_options(options, ResumeOptions)
-    changes: dict[str, Any] = {name: value for name, value in options.items() if name != "yes"}
+    options = checked(options, ResumeOptions)
     async with Client() as client:
         opened = client.open(run)
         with opened.held():
             if answer is not None or not opened.state.finished:
-                await opened.amend(answer=answer, **changes)
+                await opened.amend(options, answer)
             return await _advance(opened, options.get("yes", False))
 
 
@@ -98,35 +89,18 @@ async def run_batch_async(
 ) -> dict[str, Any]:
     """As `run_batch`."""
     from moollm_committee.batch import running
-    from moollm_committee.batch.setup import CONCURRENCY, Batch
+    from moollm_committee.batch.options import Batch
 
-    check_options(options, BatchOptions)
-    batch = Batch(
-        file=Path(file),
-        out=Path(out),
-        setup=setup_of("", options),
-        template=options.get("question"),
-        sheet=options.get("sheet"),
-        share_facts=options.get("share_facts", False),
-        compare=listed("compare", options.get("compare", ())),
-        judge=options.get("judge"),
-        repeats=options.get("repeats", 1),
-        limit=options.get("limit"),
-        concurrency=options.get("concurrency", CONCURRENCY),
-        max_calls=options.get("max_calls"),
-        max_cost=options.get("max_cost"),
-        yes=options.get("yes", False),
-    )
-    return await running.run_batch(batch)
+    return await running.run_batch(Batch(Path(file), Path(out), checked(options, BatchOptions)))
 
 
 async def _deliberate(question: str, options: Options, tell: Callable[[Event], None]) -> Result:
-    check_options(options, Options)
+    options = checked(options, Options)
     async with Client() as client:
-        plan = await asyncio.to_thread(client.plan, setup_of(question, options))
-        run = await client.start(
-            plan, client.caps(options.get("max_calls"), options.get("max_cost"))
+        plan = await asyncio.to_thread(
+            client.plan, checked(options, RunOptions) | {"question": question}
         )
+        run = await client.start(plan, client.caps(options))
 
         def hear(signal: Signal) -> None:
             if event := event_of(signal, run.state):

@@ -1,53 +1,12 @@
-"""What the Python API takes and gives. Programs rely on these, so fields are only ever added."""
+"""What the Python API gives. Programs rely on these, so fields are only ever added."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from moollm_committee.journal.state import RunState
 from moollm_committee.reports.formats import render
 
-StrPath = str | PathLike[str]
 Status = Literal["accepted", "decided", "escalated", "paused", "failed", "interrupted"]
-
-
-class ResumeOptions(TypedDict, total=False):
-    """Each means what the command's option of the same name means."""
-
-    model: str | None
-    seats: Mapping[str, str]
-    api_base: str | None
-    max_calls: int | None
-    max_cost: float | None
-    yes: bool
-
-
-class _SetupOptions(ResumeOptions, total=False):
-    committee: StrPath | None
-    protocol: StrPath | None
-    rubric: StrPath | None
-    mode: Literal["per-persona", "speed-of-light"] | None
-    files: Sequence[StrPath]
-    options: Sequence[str]
-    inputs: Mapping[str, Any]
-    max_revisions: int | None
-    seed: int | None
-
-
-class Options(_SetupOptions, total=False):
-    out: StrPath | None
-
-
-class BatchOptions(_SetupOptions, total=False):
-    question: str | None
-    sheet: str | None
-    share_facts: bool
-    compare: Sequence[str]
-    judge: str | None
-    repeats: int
-    limit: int | None
-    concurrency: int
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """The ways of answering that a batch compares, from words such as `vote+size=match`."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,19 +12,19 @@ from moollm_committee.errors import InputError, suggest
 from moollm_committee.messages import ModelSettings
 from moollm_committee.models.access import Access
 from moollm_committee.models.backend import Model
-from moollm_committee.runs import Client, Setup
+from moollm_committee.options import MODES
+from moollm_committee.runs import Client, RunOptions
 from moollm_committee.runs.attachments import private_files
+from moollm_committee.runs.options import applicable, merged
 from moollm_committee.runs.planning import convene
-from moollm_committee.runs.seating import models_by_seat
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import SUFFIXES, Library, kind_of
 from moollm_committee.specs.plan import EndpointPairing, Plan
 from moollm_committee.specs.protocols.types import MEMBERS, without_lines
-from moollm_committee.specs.yaml.definitions import MODES
 from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import fold, identifier
 
-KEYS = ("committee", "protocol", "mode", "model", "rubric", "size")
+KEYS = ("committee", "protocol", "mode", "model", "rubric", "size", "effort")
 MATCH = "match"
 
 _KINDS = ("protocol", "committee")  # A name that is both means the protocol.
@@ -35,7 +34,7 @@ _ANY_QUESTION = "Is it so?"
 @dataclass(frozen=True)
 class Arm:
     name: str
-    setup: Setup
+    options: RunOptions
     sample: Plan  # Its plan for a question that adds nothing.
     models: frozenset[Model]
     fingerprint: str  # Changes with whatever could change an answer.
@@ -45,33 +44,35 @@ class Arm:
     def endpoints(self) -> list[str]:
         return sorted({model.api_base or "" for model in self.models})
 
-    def plan(self, client: Client, row: Setup) -> Plan:
-        setup = replace(
-            self.setup,
-            question=row.question,
-            attachments=[*self.setup.attachments, *row.attachments],
-            options=row.options or self.setup.options,
-            dealt=[*self.setup.dealt, *row.dealt],
-            seed=row.seed,
+    def plan(self, client: Client, row: RunOptions) -> Plan:
+        own = self.options
+        options = (
+            own
+            | row
+            | {
+                "attachments": [*own.get("attachments", ()), *row["attachments"]],
+                "options": row["options"] or own.get("options", ()),
+                "dealt": [*own.get("dealt", ()), *row["dealt"]],
+            }
         )
-        plan = client.plan(setup)
+        plan = client.plan(options)
         if not self.matches:
             return plan
         seated, role = len(plan.roles[MEMBERS]), plan.protocol.roles[MEMBERS]
         size = seated * _tokens(self.matches.plan(client, row)) / _tokens(plan)
         odd = int(size) | 1  # The nearest number that cannot split evenly.
-        return client.plan(replace(setup, size=min(max(odd, role.fewest), role.most)))
+        return client.plan(options | {"size": min(max(odd, role.fewest), role.most)})
 
 
-def read_arms(client: Client, setup: Setup, compare: Sequence[str]) -> list[Arm]:
-    """The arm that `setup` describes, and then each of `compare` that differs from it."""
-    first = make_arm(client, None, _fitted(client, setup))
+def read_arms(client: Client, options: RunOptions, compare: Sequence[str]) -> list[Arm]:
+    """The arm that `options` describes, and then each of `compare` that differs from it."""
+    first = make_arm(client, None, _fitted(client, options))
     arms = {first.fingerprint: first}
     named: dict[str, str] = {}
     for name in filter(None, (name.strip() for item in compare for name in item.split(","))):
         try:
             arm = _variant(
-                client, name, replace(setup, paired=endpoint_pairing(arms.values())), first
+                client, name, options | {"paired": endpoint_pairing(arms.values())}, first
             )
         except InputError as error:
             raise InputError(f"--compare {name}: {error.message}", error.remedy) from error
@@ -80,18 +81,21 @@ def read_arms(client: Client, setup: Setup, compare: Sequence[str]) -> list[Arm]
         if (twin := named.setdefault(arm.fingerprint, name)) != name:
             raise InputError(f'"{twin}" and "{name}" are the same arm.', "Keep one.")
         arms[arm.fingerprint] = arm
-    _refuse_unused(client, setup, [arm.setup for arm in arms.values()])
+    _refuse_unused(client, options, [arm.options for arm in arms.values()])
     if first.fingerprint not in named and first.name in named.values():
         arms[first.fingerprint] = replace(first, name=f"{first.name} (as given)")
     return list(arms.values())
 
 
-def make_arm(client: Client, name: str | None, setup: Setup, matches: Arm | None = None) -> Arm:
-    committee, protocol = convene(setup, client.library)
-    name = name or (committee.id if setup.committee and not setup.protocol else protocol.name)
-    path = setup.protocol and str(client.library.find("protocol", setup.protocol))
-    setup = replace(setup, committee=committee, protocol=path)  # Looked up once, not for each row.
-    plan = client.plan(replace(setup, question=_ANY_QUESTION, seed=0))
+def make_arm(
+    client: Client, name: str | None, options: RunOptions, matches: Arm | None = None
+) -> Arm:
+    committee, protocol = convene(options, client.library)
+    by_committee = options.keys() & {"committee", "formed"} and not options.get("protocol")
+    name = name or (committee.id if by_committee else protocol.name)
+    path = (chosen := options.get("protocol")) and client.library.find("protocol", chosen)
+    options = options | {"formed": committee, "protocol": path}  # Not looked up for each row.
+    plan = client.plan(options | {"question": _ANY_QUESTION, "seed": 0})
     if matches and MEMBERS not in plan.roles:
         raise InputError(f"{protocol.name} has no members to multiply.", "Leave out size=match.")
     access = Access(plan, client.config)
@@ -102,11 +106,12 @@ def make_arm(client: Client, name: str | None, setup: Setup, matches: Arm | None
         matches and matches.fingerprint,
     ]
     # Only where they are set, so that an arm of an earlier release keeps its name.
+    identity += [plan.options] * bool(plan.options)
     for id, seat in plan.seats.items():
         is_usual = models[id].small == (models[id].kind == "embedded")
         if (settings := access.settings(seat.model)) != ModelSettings() or not is_usual:
             identity.append([id, settings, models[id].small])
-    return Arm(name, setup, plan, frozenset(models.values()), digest(identity), matches)
+    return Arm(name, options, plan, frozenset(models.values()), digest(identity), matches)
 
 
 def endpoint_pairing(arms: Iterable[Arm]) -> EndpointPairing | None:
@@ -114,55 +119,58 @@ def endpoint_pairing(arms: Iterable[Arm]) -> EndpointPairing | None:
     return next((arm.sample.paired for arm in arms if arm.sample.pairing.models), None)
 
 
-def _variant(client: Client, name: str, base: Setup, first: Arm) -> Arm:
+def _variant(client: Client, name: str, base: RunOptions, first: Arm) -> Arm:
     changes: dict[str, Any] = dict(
         _change(part.strip(), client.library) for part in name.split("+")
     )
     matches = first if fold(changes.get("size", "")) == MATCH else None
     if "size" in changes:
-        changes["size"] = base.size if matches else _size(changes["size"])
-    setup = replace(base, **changes)
-    committee, protocol = convene(setup, client.library)
+        changes["size"] = base.get("size") if matches else _size(changes["size"])
+    options = merged(base, changes)
+    committee, protocol = convene(options, client.library)
     if "protocol" in changes and "committee" not in changes and not protocol.committee:
-        setup = replace(setup, committee=first.setup.committee)
-        committee, _ = convene(setup, client.library)
+        options = options | {"formed": first.options["formed"]}
+        committee, _ = convene(options, client.library)
     is_baseline = protocol != first.sample.protocol and fold(protocol.rubric or "") == "none"
     if is_baseline and "rubric" not in changes:
-        setup = replace(setup, rubric=None)  # Revising it would make it something else.
+        options = options | {"rubric": None}  # Revising it would make it something else.
     if MEMBERS not in protocol.roles and not protocol.committee:
-        setup = _knowing_all(setup, committee)
-    return make_arm(client, name, _fitted(client, setup), matches)
+        options = _knowing_all(options, committee)
+    return make_arm(client, name, _fitted(client, options), matches)
 
 
-def _knowing_all(setup: Setup, committee: Committee) -> Setup:
+def _knowing_all(options: RunOptions, committee: Committee) -> RunOptions:
     """With no members to hold them, their own facts and files go where the row's go."""
     facts = [fact for member in committee.members for fact in member.knows]
     owners = {file: it.id for it in committee.members for file in private_files(it).files}
     # Two files with one name would be taken for the same file.
     files = [msgspec.structs.replace(it, name=f"{id}/{it.name}") for it, id in owners.items()]
-    return replace(
-        setup, dealt=[*setup.dealt, *facts], attachments=[*setup.attachments, *files], size=1
-    )
+    return options | {
+        "dealt": [*options.get("dealt", ()), *facts],
+        "attachments": [*options.get("attachments", ()), *files],
+        "size": 1,
+    }
 
 
-def _fitted(client: Client, setup: Setup) -> Setup:
+def _fitted(client: Client, options: RunOptions) -> RunOptions:
     """Without the seats and inputs that only other arms have."""
-    plan = client.plan(replace(setup, question=_ANY_QUESTION, seats={}, inputs={}))
-    declared = set(map(identifier, plan.protocol.inputs))
-    inputs = {name: it for name, it in setup.inputs.items() if identifier(name) in declared}
-    seats = {}
-    for seat, model in setup.seats.items():
-        with suppress(InputError):
-            models_by_seat({seat: model}, plan.seats, plan.roles)
-            seats[seat] = model
-    return replace(setup, seats=seats, inputs=inputs)
+    bare = options | {"question": _ANY_QUESTION, "seats": {}, "inputs": {}}
+    return applicable(options, client.plan(bare))
 
 
-def _refuse_unused(client: Client, setup: Setup, fitted: Sequence[Setup]) -> None:
+def _refuse_unused(client: Client, options: RunOptions, fitted: Sequence[RunOptions]) -> None:
     """Planning with the seats and inputs that no arm took raises the error that names them."""
-    seats = {k: v for k, v in setup.seats.items() if all(k not in it.seats for it in fitted)}
-    inputs = {k: v for k, v in setup.inputs.items() if all(k not in it.inputs for it in fitted)}
-    client.plan(replace(setup, question=_ANY_QUESTION, seats=seats, inputs=inputs))
+    seats = {
+        k: v
+        for k, v in options.get("seats", {}).items()
+        if all(k not in it["seats"] for it in fitted)
+    }
+    inputs = {
+        k: v
+        for k, v in options.get("inputs", {}).items()
+        if all(k not in it["inputs"] for it in fitted)
+    }
+    client.plan(options | {"question": _ANY_QUESTION, "seats": seats, "inputs": inputs})
 
 
 def _change(part: str, library: Library) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Protocol
 
-from moollm_committee.batch.setup import Batch
+from moollm_committee.batch.options import Batch
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.events import Capped
 from moollm_committee.models.budget import Budget
@@ -34,7 +34,7 @@ class LocalExecutor:
     def __init__(self, client: Client, batch: Batch, caps: Capped, embedded: bool) -> None:
         self.client = client
         self.caps = caps
-        self.yes = batch.yes
+        self.yes = batch.options.get("yes", False)
         # Spare runs fill the slots of those that are starting or ending. Under a cap, they would
         # only be more runs to leave half done.
         spare = batch.concurrency // 2 if caps == Capped() else 0

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moollm_committee.batch.arms import Arm, read_arms
+from moollm_committee.batch.options import Batch
 from moollm_committee.batch.questions.rows import Row, read_rows
-from moollm_committee.batch.setup import Batch
 from moollm_committee.digests import digest
 from moollm_committee.errors import FileError, InputError, Problem
+from moollm_committee.options import StrPath, only
 from moollm_committee.project.attachments.collect import Attached, attach
 from moollm_committee.project.attachments.screen import Policy
-from moollm_committee.runs import Client, Setup
+from moollm_committee.runs import Client, RunOptions
 from moollm_committee.runs.attachments import shared_policy
 from moollm_committee.runs.planning import convene
 from moollm_committee.specs.attachment import Attachment
@@ -34,11 +35,11 @@ class Job(NamedTuple):
     row: Row
     arm: Arm
     repeat: int
-    question: Callable[[], Setup]
+    question: Callable[[], RunOptions]
 
     @property
     def options(self) -> Sequence[str]:
-        return self.row.options or self.arm.setup.options
+        return self.row.options or self.arm.options.get("options", ())
 
     def plan(self, client: Client) -> Plan:
         return self.arm.plan(client, self.question())
@@ -53,16 +54,18 @@ class Workload:
         self.file = client.library.project / batch.file.expanduser()
         self.notes: dict[str, None] = {}
         self.every_row = read_rows(
-            self.file, template=batch.template, sheet=batch.sheet, tell=self.notes.setdefault
+            self.file,
+            template=batch.options.get("question"),
+            sheet=batch.options.get("sheet"),
+            tell=self.notes.setdefault,
         )
-        self.rows = self.every_row[: batch.limit]
+        self.rows = self.every_row[: batch.options.get("limit")]
         self._attached = lru_cache(maxsize=8)(self._attach)
-        shared = self._attach_from(client.library.project, tuple(batch.setup.files), by_user=True)
-        attachments = [*shared.files, *batch.setup.attachments]
-        self.setup = replace(
-            batch.setup, files=(), attachments=attachments, out=None, remember=False
-        )
-        self.arms = read_arms(client, self.setup, batch.compare)
+        self._given = only(batch.options, RunOptions) | {"question": "", "files": ()}
+        files = batch.options.get("files", ())
+        shared = self._attach_from(client.library.project, files, by_user=True)
+        self.options = self._given | {"attachments": shared.files, "remember": False}
+        self.arms = read_arms(client, self.options, batch.options.get("compare", ()))
         self.jobs: list[Job] = []
         problems = []
         for row in self.rows:
@@ -72,19 +75,19 @@ class Workload:
                 problems.append(self._problem(row, error))
         _raise(problems)
 
-    def question(self, row: Row, repeat: int, share_facts: bool) -> Setup:
+    def question(self, row: Row, repeat: int, share_facts: bool) -> RunOptions:
         """What a row adds to an arm. Its seed is the same in every arm, and so is the deal."""
         texts = {
             "context": row.context,
             "facts": "\n".join(f"- {fact}" for fact in row.private_facts if share_facts),
         }
         given = [Attachment(name, well_formed(text)) for name, text in texts.items() if text]
-        return Setup(
+        return RunOptions(
             question=well_formed(row.question),
             attachments=[*given, *self._attached(row.files).files],
             options=list(map(well_formed, row.options)),
             dealt=() if share_facts else list(map(well_formed, row.private_facts)),
-            seed=int(digest([self.setup.seed or 0, well_formed(row.id), repeat])[:7], 16),
+            seed=int(digest([self.options.get("seed") or 0, well_formed(row.id), repeat])[:7], 16),
         )
 
     @property
@@ -116,7 +119,9 @@ class Workload:
 
     def _jobs(self, row: Row) -> Iterator[Job]:
         for repeat in range(1, self.batch.repeats + 1):
-            question = partial(self.question, row, repeat, self.batch.share_facts)
+            question = partial(
+                self.question, row, repeat, self.batch.options.get("share_facts", False)
+            )
             yield from (make_job(row, arm, repeat, question) for arm in self.arms)
 
     def _attach(self, patterns: tuple[str, ...]) -> Attached:
@@ -128,7 +133,9 @@ class Workload:
                 raise
             return self._attach_from(self.client.library.project, patterns)
 
-    def _attach_from(self, folder: Path, names: tuple[str, ...], by_user: bool = False) -> Attached:
+    def _attach_from(
+        self, folder: Path, names: Sequence[StrPath], by_user: bool = False
+    ) -> Attached:
         attached = attach(names, folder, replace(self._policy, by_user=by_user) if names else None)
         self.notes |= dict.fromkeys(attached.notes)
         return attached
@@ -137,9 +144,9 @@ class Workload:
     def _policy(self) -> Policy:
         """No arm may read another's private files, or the answers."""
         batch, library = self.batch, self.client.library
-        arms = read_arms(self.client, replace(batch.setup, files=()), batch.compare)
-        convened = [(*convene(arm.setup, library), arm.sample.rubric) for arm in arms]
-        policy = shared_policy(batch.setup, library, convened)
+        arms = read_arms(self.client, self._given, batch.options.get("compare", ()))
+        convened = [(*convene(arm.options, library), arm.sample.rubric) for arm in arms]
+        policy = shared_policy(self._given, library, convened)
         answers = {self.file: "holds this batch's questions and answers."}
         return replace(policy, withheld={**policy.withheld, **answers})
 
@@ -147,9 +154,9 @@ class Workload:
         return Problem(str(self.batch.file), 0, f"{row.where}: {error.message}", error.remedy)
 
 
-def make_job(row: Row, arm: Arm, repeat: int, question: Callable[[], Setup]) -> Job:
+def make_job(row: Row, arm: Arm, repeat: int, question: Callable[[], RunOptions]) -> Job:
     asked = question()
-    parts = [asked.question, asked.attachments, asked.options, asked.dealt, asked.seed]
+    parts = [asked.get(key) for key in ("question", "attachments", "options", "dealt", "seed")]
     key = digest([arm.fingerprint, well_formed(row.id), repeat, parts])[:24]
     return Job(key, row, arm, repeat, question)
 

@@ -4,7 +4,6 @@ A judgement is an ordinary run, so it is budgeted, resumed and audited like any 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from moollm_committee.batch.jobs import Job, Workload, make_job
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.journal.state import FINISHED
 from moollm_committee.plain_text import outline
-from moollm_committee.runs import Outcome, Setup
+from moollm_committee.runs import Outcome, RunOptions
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import fold
 
@@ -38,17 +37,16 @@ class Judgement(NamedTuple):
 
 def judge_arm(workload: Workload) -> Arm | None:
     """The judge, if there is anything for one to do."""
-    setup, chosen = workload.setup, workload.batch.judge
+    options, chosen = workload.options, workload.batch.options.get("judge")
     unmarked = any(row.expected is None for row in workload.rows)
     if len(workload.arms) < 2 or not unmarked or fold(chosen or "") == "none":
         return None
     seats = workload.arms[0].sample.seats.values()
-    model = chosen or setup.model or next(iter(seats)).model
+    model = chosen or options.get("model") or next(iter(seats)).model
     # Becoming the judge must not earn a key for a model that only a file has named.
     paired = endpoint_pairing(workload.arms)
-    judge = Setup(
-        protocol=str(_PROTOCOL), model=model, api_base=setup.api_base, paired=paired, size=1
-    )
+    judge = RunOptions(protocol=_PROTOCOL, model=model, paired=paired, size=1)
+    judge |= {"api_base": options.get("api_base"), "effort": options.get("effort")}
     return make_arm(workload.client, "judge", judge)
 
 
@@ -74,13 +72,15 @@ def judgement(pairing: Pairing, ledger: Ledger) -> Judgement:
     return Judgement(pairing.ours.row.id, pairing.theirs.arm.name, runs, points)
 
 
-def _case(workload: Workload, ledger: Ledger, *answers: Job) -> Setup:
+def _case(workload: Workload, ledger: Ledger, *answers: Job) -> RunOptions:
     asked = workload.question(answers[0].row, answers[0].repeat, share_facts=True)
     files: Sequence[Attachment] = [
         Attachment(f"{place} answer", _unsigned(ledger.outcome(job.key) or {}, job.options))
         for place, job in zip(("first", "second"), answers, strict=True)
     ]
-    return replace(asked, attachments=[*workload.setup.attachments, *asked.attachments, *files])
+    return asked | {
+        "attachments": [*workload.options["attachments"], *asked["attachments"], *files]
+    }
 
 
 def _unsigned(outcome: Outcome, options: Sequence[str]) -> str:

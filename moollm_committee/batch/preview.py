@@ -9,19 +9,20 @@ from moollm_committee.batch import judging
 from moollm_committee.batch.arms import Arm, make_arm
 from moollm_committee.batch.jobs import Workload
 from moollm_committee.batch.ledger import spent_in
+from moollm_committee.batch.options import Batch
 from moollm_committee.batch.results.measures import Figures
-from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import InputError
+from moollm_committee.options import MODES
 from moollm_committee.runs import Client
+from moollm_committee.runs.options import merged
 from moollm_committee.runs.preflight import Preflight
-from moollm_committee.specs.yaml.definitions import MODES
 
 SAMPLE = 25  # Rows, spread over the file, from which the estimates are made.
 
 
 async def preview(batch: Batch, project: Path | None = None) -> Figures:
     async with Client(project) as client:
-        caps, workload = client.caps(batch.max_calls, batch.max_cost), Workload(batch, client)
+        caps, workload = client.caps(batch.options), Workload(batch, client)
         judge = judging.judge_arm(workload)
         await workload.check(
             lambda plan: Preflight(plan, client.config, client.gateway).check_offline()
@@ -64,7 +65,7 @@ async def _in_mode(workload: Workload, mode: str) -> list[Figures] | None:
     """Every arm's estimate if the first ran in `mode`, or None if it cannot."""
     first, *others = workload.arms
     try:
-        changed = make_arm(workload.client, first.name, replace(first.setup, mode=mode))
+        changed = make_arm(workload.client, first.name, merged(first.options, {"mode": mode}))
         others = [replace(arm, matches=arm.matches and changed) for arm in others]
         return [await _estimate(workload, arm) for arm in (changed, *others)]
     except InputError:
@@ -74,7 +75,9 @@ async def _in_mode(workload: Workload, mode: str) -> list[Figures] | None:
 async def _estimate(workload: Workload, arm: Arm) -> Figures:
     """For one run, without revisions."""
     rows = workload.rows[:: len(workload.rows) // SAMPLE + 1]
-    questions = (workload.question(row, 1, workload.batch.share_facts) for row in rows)
+    questions = (
+        workload.question(row, 1, workload.batch.options.get("share_facts", False)) for row in rows
+    )
     manifests = [await workload.client.manifest(arm.plan(workload.client, it)) for it in questions]
     costs = [manifest["estimated_cost"] for manifest in manifests]
     return {

@@ -10,12 +10,12 @@ from moollm_committee.batch.arms import Arm
 from moollm_committee.batch.executors import BatchBudget, Executor, LocalExecutor
 from moollm_committee.batch.jobs import Job, Workload
 from moollm_committee.batch.ledger import Ledger
+from moollm_committee.batch.options import Batch
 from moollm_committee.batch.results.files import replacing, write_runs
 from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.results.report import write_report
 from moollm_committee.batch.results.summary import summarise
 from moollm_committee.batch.scheduling import BatchProgress, Scheduler, Watcher
-from moollm_committee.batch.setup import Batch
 from moollm_committee.errors import BudgetError
 from moollm_committee.journal.events import Capped
 from moollm_committee.reports.wording import SMALL_MODEL
@@ -31,7 +31,7 @@ async def run_batch(
     Cancelling it writes the results so far, and the same batch goes on from there.
     """
     async with Client(project, concurrency=batch.concurrency, patient=True) as client:
-        caps = client.caps(batch.max_calls, batch.max_cost)
+        caps = client.caps(batch.options)
         workload = Workload(batch, client)
         with closing(Ledger(client.library.project / batch.out.expanduser())) as ledger:
             async with _executor(workload, caps) as executor:

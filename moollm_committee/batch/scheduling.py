@@ -139,8 +139,8 @@ class Scheduler:
         try:
             run = self._open(job)
             run.listeners.append(self._hear)
-            if job.arm.setup.api_base not in (None, run.state.plan.api_base):
-                await run.amend(api_base=job.arm.setup.api_base)
+            if (api_base := job.arm.options.get("api_base")) not in (None, run.state.plan.api_base):
+                await run.amend({"api_base": api_base})
             await self.executor.advance(run, self.budget, allowance)
         except CommitteeError as error:
             failure = unstarted(error, "failed", job.row.question)

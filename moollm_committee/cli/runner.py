@@ -15,6 +15,7 @@ from moollm_committee.cli.progress import Progress
 from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
+from moollm_committee.options import BudgetOptions, only
 from moollm_committee.plain_text import outline
 from moollm_committee.reports import terminal
 from moollm_committee.reports.indenting import KeepIndent
@@ -41,7 +42,7 @@ class Runner:
         return 0
 
     def deliberate(self, plan: Plan) -> int:
-        caps = self.client.caps(self.options["max_calls"], self.options["max_cost"])
+        caps = self.client.caps(only(self.options, BudgetOptions))
         with self.waiting("Checking the models"):
             run = self.loop.run(self.client.start(plan, caps))
         return self.report(run, self.advance(run))

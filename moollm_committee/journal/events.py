@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from moollm_committee.errors import InputError
 from moollm_committee.messages import Reply
+from moollm_committee.options import BudgetOptions
 from moollm_committee.record import Entry
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 
@@ -115,15 +115,18 @@ class Reseated(_Event, frozen=True):
     pinned: tuple[str, ...] = ()
     api_base: str | None = None
     paired: EndpointPairing | None = None  # As in the plan. It comes with `api_base`.
+    options: dict[str, Any] = {}  # Changes to those that the plan stores.
 
 
 class Capped(_Event, frozen=True):
     max_calls: int | None = None
     max_cost: float | None = None
 
-    def __post_init__(self) -> None:
-        if not all(cap is None or cap >= 0 for cap in (self.max_calls, self.max_cost)):
-            raise InputError("A cap on calls or cost cannot be below zero.", "Give zero or more.")
+    def changed(self, options: BudgetOptions) -> "Capped":
+        calls, cost = options.get("max_calls"), options.get("max_cost")
+        return Capped(
+            self.max_calls if calls is None else calls, self.max_cost if cost is None else cost
+        )
 
 
 class Claimed(_Event, frozen=True):

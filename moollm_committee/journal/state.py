@@ -176,4 +176,5 @@ def reseated(plan: Plan, event: events.Reseated) -> Plan:
         seats=plan.seats | changed,
         api_base=event.api_base or plan.api_base,
         paired=event.paired if event.api_base else plan.pairing,
+        options=plan.options | event.options,
     )

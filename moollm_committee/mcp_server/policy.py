@@ -1,42 +1,38 @@
 """What the person who starts the server fixes, and a client cannot change."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from moollm_committee.errors import InputError
 from moollm_committee.models.access import Access
-from moollm_committee.runs import Client, Run, Setup
+from moollm_committee.options import StrPath
+from moollm_committee.runs import Client, Run, RunOptions
+from moollm_committee.runs.options import applicable
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.trust import project_folder
 from moollm_committee.text import identifier
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class ServerPolicy:
     folder: Path  # Resolved.
-    model: str | None = None
-    seats: Mapping[str, str] = field(default_factory=dict)
-    api_base: str | None = None
-    max_calls: int | None = None
-    max_cost: float | None = None
+    options: RunOptions  # The server's own flags.
     private: bool = False
 
-    def plan(self, client: Client, asked: Setup) -> Plan:
+    def plan(self, client: Client, asked: RunOptions) -> Plan:
         """The plan for what a client asks, on the server's models and within its folder."""
         for kind in ("committee", "protocol", "rubric"):
-            if reference := getattr(asked, kind):
-                self._check_file(client.library, kind, reference)
-        if asked.out and ".git" in self._inside(asked.out).relative_to(self.folder).parts:
-            raise InputError(f'"{asked.out}" is one of git\'s own folders.', "Choose another.")
-        setup = replace(asked, model=self.model, api_base=self.api_base, confine=self.folder)
-        plan = client.plan(setup)
+            if reference := asked.get(kind):
+                self._check_file(client.library, kind, str(reference))
+        if (out := asked.get("out")) and ".git" in self._inside(out).relative_to(self.folder).parts:
+            raise InputError(f'"{out}" is one of git\'s own folders.', "Choose another.")
+        options = self.options | asked | {"confine": self.folder}
+        plan = client.plan(options | {"seats": {}})
         # One server runs many protocols, so a seat that this one lacks is no mistake.
-        known = {*plan.seats, *plan.roles, *(identifier(s.card.name) for s in plan.seats.values())}
-        if seats := {seat: it for seat, it in self.seats.items() if identifier(seat) in known}:
-            plan = client.plan(replace(setup, seats=seats))
+        if seats := applicable(options, plan)["seats"]:
+            plan = client.plan(options | {"seats": seats})
         if Access(plan, client.config).commands():
             raise InputError(
                 f"{plan.protocol.name} would run a command, which a client cannot choose.",
@@ -64,7 +60,7 @@ class ServerPolicy:
             self._inside(path)
             self._inside(project_folder(path))  # From where the file may read others.
 
-    def _inside(self, written: str | Path) -> Path:
+    def _inside(self, written: StrPath) -> Path:
         try:
             path = Path(os.path.realpath(self.folder / Path(written).expanduser()))
         except (ValueError, RuntimeError):

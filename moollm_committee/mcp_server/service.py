@@ -9,7 +9,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import Outcome, current, outcome
 from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.models.budget import Budget
-from moollm_committee.runs import Client, Run, Setup
+from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.specs.library import Library
 
 POLL_SECONDS = 0.1
@@ -19,9 +19,9 @@ class Service:
     def __init__(self, policy: ServerPolicy) -> None:
         self.policy = policy
         self.client = Client(policy.folder)
-        self._caps = self.client.caps(policy.max_calls, policy.max_cost)
+        self._caps = self.client.caps(policy.options)
         # One budget for all runs. With one each, a client could spend any amount.
-        is_capped = (policy.max_calls, policy.max_cost) != (None, None)
+        is_capped = policy.options.keys() & {"max_calls", "max_cost"}
         self._budget = Budget(self._caps.max_calls, self._caps.max_cost) if is_capped else None
         self._tasks: dict[str, asyncio.Task[Outcome]] = {}
 
@@ -38,7 +38,7 @@ class Service:
     def open(self, reference: str) -> Run:
         return self.policy.open(self.client, reference)
 
-    async def start(self, asked: Setup) -> str:
+    async def start(self, asked: RunOptions) -> str:
         self.library()
         plan = await asyncio.to_thread(self.policy.plan, self.client, asked)
         run = await self.client.start(plan, self._caps)

@@ -32,9 +32,10 @@ class Access:
         return replace(model, folder=plan.project) if model.kind == "agent" else model
 
     def settings(self, name: str) -> ModelSettings:
-        """What the user has set for a model."""
+        """What the user has set for a model. The run's effort goes before its alias's."""
         alias = self._config.aliases.get(name.strip()) or Alias(name)
-        return ModelSettings(alias.max_tokens or 0, effort=alias.effort, params=alias.params)
+        effort = self._plan.options.get("effort", alias.effort)
+        return ModelSettings(alias.max_tokens or 0, effort=effort, params=alias.params)
 
     def command(self, name: str) -> tuple[Command, list[str]]:
         """A command that the user registered or asked for, with warnings."""

@@ -1,7 +1,6 @@
 """What a fork or a follow-up is told, and how two runs compare."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rich.table import Table
 
@@ -11,15 +10,15 @@ from moollm_committee.reports import wording
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.terminal import literal, meter
 from moollm_committee.rules.votes import label
-from moollm_committee.runs import Outcome, Run
+from moollm_committee.runs import Outcome, Run, RunOptions
 from moollm_committee.specs.attachment import EARLIER_RUN, Attachment
 from moollm_committee.text import well_formed
 
 FACTS_FILE = "added-facts.txt"
 
 
-def facts_of(facts: Sequence[str], parent: RunState) -> dict[str, Any]:
-    """The changes to a setup that add these facts. One that starts `@seat` is private."""
+def facts_of(facts: Sequence[str], parent: RunState) -> RunOptions:
+    """The options that add these facts. One that starts `@seat` is private."""
     shared = [file.text for file in parent.plan.files if file.name == FACTS_FILE]
     knows: dict[str, list[str]] = {}
     for fact in facts:

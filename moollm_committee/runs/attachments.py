@@ -6,7 +6,7 @@ from pathlib import Path
 from moollm_committee.project.attachments.collect import Attached, attach
 from moollm_committee.project.attachments.private_files import matches
 from moollm_committee.project.attachments.screen import PRIVATE_FILE, Policy
-from moollm_committee.runs.setup import Setup
+from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library
@@ -17,13 +17,13 @@ from moollm_committee.specs.rubric import Rubric
 Convened = tuple[Committee, Protocol, Rubric | None]
 
 
-def shared_files(setup: Setup, library: Library, convened: Convened) -> Attached:
-    if not setup.files:
+def shared_files(options: RunOptions, library: Library, convened: Convened) -> Attached:
+    if not (files := options.get("files")):
         return Attached([], [])
-    return attach(setup.files, library.project, shared_policy(setup, library, [convened]))
+    return attach(files, library.project, shared_policy(options, library, [convened]))
 
 
-def shared_policy(setup: Setup, library: Library, convened: Iterable[Convened]) -> Policy:
+def shared_policy(options: RunOptions, library: Library, convened: Iterable[Convened]) -> Policy:
     """For the files that every seat gets."""
     withheld: dict[Path, str] = {}
     for committee, protocol, rubric in convened:
@@ -36,11 +36,11 @@ def shared_policy(setup: Setup, library: Library, convened: Iterable[Convened]) 
             withheld |= dict.fromkeys(found, PRIVATE_FILE)
     cards = [path for kind in ("committee", "persona") for path in library.names(kind).values()]
     return Policy(
-        exclude=setup.exclude,
-        confine=setup.confine,
+        exclude=options.get("exclude", ()),
+        confine=options.get("confine"),
         withheld=withheld,
         cards=[*withheld, *cards],
-        by_user=setup.confine is None,
+        by_user="confine" not in options,
     )
 
 

@@ -11,11 +11,12 @@ from moollm_committee.journal.events import Capped, Started
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.models.gateway import Gateway
+from moollm_committee.options import BudgetOptions
 from moollm_committee.runs import forks
+from moollm_committee.runs.options import RunOptions
 from moollm_committee.runs.planning import make_plan
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.run import Run
-from moollm_committee.runs.setup import Setup
 from moollm_committee.specs.config_file import load_config
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
@@ -45,8 +46,8 @@ class Client:
         await self.gateway.aclose()
         self.journal.close()
 
-    def plan(self, setup: Setup) -> Plan:
-        return make_plan(setup, self.library, self.config)
+    def plan(self, options: RunOptions) -> Plan:
+        return make_plan(options, self.library, self.config)
 
     async def manifest(self, plan: Plan) -> dict[str, Any]:
         """The seats, models, calls and cost of a plan. No model is called, and no key is needed."""
@@ -54,12 +55,9 @@ class Client:
         notes = await asyncio.to_thread(preflight.check_offline)
         return await asyncio.to_thread(preflight.manifest) | {"notes": [*plan.notes, *notes]}
 
-    def caps(self, max_calls: int | None = None, max_cost: float | None = None) -> Capped:
+    def caps(self, options: BudgetOptions) -> Capped:
         """The caps given, or else those of config.yml."""
-        return Capped(
-            self.config.max_calls if max_calls is None else max_calls,
-            self.config.max_cost if max_cost is None else max_cost,
-        )
+        return Capped(self.config.max_calls, self.config.max_cost).changed(options)
 
     async def check(self, plan: Plan, caps: Capped) -> Plan:
         """Raises InputError if the plan cannot run. Returns it with any warnings in its notes."""
@@ -68,7 +66,7 @@ class Client:
 
     async def start(self, plan: Plan, caps: Capped | None = None, id: str | None = None) -> Run:
         """Checks and journals a new run. Nothing is called until it is advanced."""
-        caps = self.caps() if caps is None else caps
+        caps = self.caps({}) if caps is None else caps
         return self.create(Started(await self.check(plan, caps)), caps, id)
 
     def create(self, started: Started, caps: Capped, id: str | None = None) -> Run:
@@ -85,12 +83,12 @@ class Client:
     async def fork(
         self,
         reference: str,
-        changes: Setup,
+        changes: RunOptions,
         from_round: str | None = None,
         caps: Capped | None = None,
     ) -> Run:
         """A new run that reuses each of the parent's calls that `changes` leave the same."""
-        caps = self.caps() if caps is None else caps
+        caps = self.caps({}) if caps is None else caps
         id = self.journal.find(reference)
         history = self.journal.events(id)
         parent = RunState(id, history)
@@ -104,7 +102,7 @@ class Client:
         script = forks.script(history, parent.start.plan, plan)
         return self.create(Started(await self.check(plan, caps), id, shared, script), caps)
 
-    def follow_up_plan(self, reference: str, setup: Setup) -> Plan:
+    def follow_up_plan(self, reference: str, options: RunOptions) -> Plan:
         """A plan that puts a new question to the committee of an earlier run, as it ended."""
         earlier = self.journal.state(reference).plan
         recalled = {name for name, spec in earlier.protocol.inputs.items() if spec.recall}
@@ -112,4 +110,4 @@ class Client:
             k: v for k, v in earlier.inputs.items() if k not in {"options", "lessons", *recalled}
         }
         earlier = replace(earlier, inputs=inputs, seed=secrets.randbelow(2**31))
-        return make_plan(setup, self.library, self.config, earlier)
+        return make_plan(options, self.library, self.config, earlier)

@@ -63,6 +63,8 @@ def _unless_overruled(
         return event if dials and dials[0] == dials[1] else None
     same = {id for id, (old, new) in both.items() if old.model == new.model}
     models = {id: model for id, model in event.models.items() if id in same}
-    return replace(
-        event, models=models, api_base=event.api_base if before.api_base == after.api_base else None
-    )
+    api_base = event.api_base if before.api_base == after.api_base else None
+    options = {
+        k: v for k, v in event.options.items() if before.options.get(k) == after.options.get(k)
+    }
+    return replace(event, models=models, api_base=api_base, options=options)

@@ -12,8 +12,9 @@ from moollm_committee import limits
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models import access
 from moollm_committee.models.catalog import EMBEDDED
+from moollm_committee.options import checked, stored
 from moollm_committee.runs import attachments, inputs, seating
-from moollm_committee.runs.setup import Setup
+from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.library import (
@@ -26,35 +27,40 @@ from moollm_committee.specs.persona import Persona, overridden, reread
 from moollm_committee.specs.plan import PER_PERSONA, EndpointPairing, Plan, Seat
 from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.rubric import Rubric
-from moollm_committee.specs.yaml.definitions import MAX_REVISIONS, MODES
+from moollm_committee.specs.yaml.definitions import MAX_REVISIONS
 from moollm_committee.text import fold, identifier, well_formed
 
 DEFAULT_REVISIONS = 2
 
 
-def make_plan(setup: Setup, library: Library, config: Config, parent: Plan | None = None) -> Plan:
-    """With a `parent`, the plan of a fork: the parent's, but for what `setup` changes."""
-    question = well_formed(setup.question).strip() or (parent.question if parent else "")
+def make_plan(
+    options: RunOptions, library: Library, config: Config, parent: Plan | None = None
+) -> Plan:
+    """With a `parent`, the plan of a fork: the parent's, but for what `options` changes."""
+    options = checked(options, RunOptions)
+    question = well_formed(options.get("question", "")).strip() or (
+        parent.question if parent else ""
+    )
     if not question:
         raise InputError("The question is empty.", 'Ask one, such as "Should we renew the lease?"')
     if len(question) > limits.CHARACTERS:
         message = f"The question is over the limit of {limits.CHARACTERS:,} characters."
         raise InputError(message, "Shorten it.")
-    committee, protocol = convene(setup, library, parent)
-    rubric = _rubric(setup, library, committee, protocol, parent)
-    seed = _first(setup.seed, parent and parent.seed, secrets.randbelow(2**31))
-    model = setup.model or committee.model or default_model(config)
-    seats, roles = _seats(setup, library, committee, protocol, rubric, model, seed, parent)
-    seats = _with_provenance(seats, setup, committee, config, parent)
+    committee, protocol = convene(options, library, parent)
+    rubric = _rubric(options, library, committee, protocol, parent)
+    seed = _first(options.get("seed"), parent and parent.seed, secrets.randbelow(2**31))
+    model = options.get("model") or committee.model or default_model(config)
+    seats, roles = _seats(options, library, committee, protocol, rubric, model, seed, parent)
+    seats = _with_provenance(seats, options, committee, config, parent)
     seats, notes = _with_private_files(seats, parent)
-    api_base, paired = _endpoint(setup, seats, config, parent)
-    attached = attachments.shared_files(setup, library, (committee, protocol, rubric))
-    files = [*(parent.files if parent else ()), *attached.files, *setup.attachments]
-    values = _inputs(setup, committee, protocol, parent)
+    api_base, paired = _endpoint(options, seats, config, parent)
+    attached = attachments.shared_files(options, library, (committee, protocol, rubric))
+    files = [*(parent.files if parent else ()), *attached.files, *options.get("attachments", ())]
+    values = _inputs(options, committee, protocol, parent)
     recalled = inputs.recall(protocol, values, library.project, question, committee.id)
     unseated = [member.name for member in committee.members if member.id not in seats]
     notes += attached.notes
-    if unseated and setup.committee and setup.size is None:
+    if unseated and options.keys() & {"committee", "formed"} and "size" not in options:
         notes.append(f"{protocol.name} has no role for {', '.join(unseated)}.")
     plan = Plan(
         question=question,
@@ -69,30 +75,32 @@ def make_plan(setup: Setup, library: Library, config: Config, parent: Plan | Non
         inputs=values,
         recalled=recalled,
         rubric=rubric,
-        mode=_mode(setup.mode or committee.mode or PER_PERSONA),
+        mode=options.get("mode") or committee.mode or PER_PERSONA,
         max_revisions=_revisions(
-            _first(setup.max_revisions, committee.max_revisions, DEFAULT_REVISIONS), protocol
+            _first(options.get("max_revisions"), committee.max_revisions, DEFAULT_REVISIONS),
+            protocol,
         ),
         take=parent.take if parent else 0,
         api_base=api_base,
         paired=paired,
-        out=setup.out and str(library.project / Path(setup.out).expanduser()),
-        remember=setup.remember,
+        out=str(library.project / Path(out).expanduser()) if (out := options.get("out")) else None,
+        remember=options.get("remember", True),
         notes=tuple(notes),
+        options=(parent.options if parent else {}) | stored(options),
     )
     inputs.check_requirements(plan)
     return plan
 
 
 def convene(
-    setup: Setup, library: Library, parent: Plan | None = None
+    options: RunOptions, library: Library, parent: Plan | None = None
 ) -> tuple[Committee, Protocol]:
     """The committee and its protocol. Either one, if it is chosen alone, can name the other."""
-    protocol = library.protocol(setup.protocol) if setup.protocol else None
-    if isinstance(setup.committee, Committee):
-        committee = setup.committee
-    elif setup.committee:
-        committee = library.committee(setup.committee)
+    protocol = library.protocol(name) if (name := options.get("protocol")) else None
+    if "formed" in options:
+        committee = options["formed"]
+    elif name := options.get("committee"):
+        committee = library.committee(name)
     elif parent:
         committee = _committee_of(parent)
     elif protocol and protocol.committee:
@@ -114,12 +122,16 @@ def default_model(config: Config) -> str:
 
 
 def _with_provenance(
-    seats: dict[str, Seat], setup: Setup, committee: Committee, config: Config, parent: Plan | None
+    seats: dict[str, Seat],
+    options: RunOptions,
+    committee: Committee,
+    config: Config,
+    parent: Plan | None,
 ) -> dict[str, Seat]:
     """Marks each seat whose model only a shared file has named."""
     earlier = parent.seats.values() if parent else ()
     in_files = {seat.card.model for seat in seats.values()} | {committee.model}
-    by_user = {setup.model or default_model(config), *setup.seats.values()}
+    by_user = {options.get("model") or default_model(config), *options.get("seats", {}).values()}
     by_user |= {seat.model for seat in earlier if not seat.model_from_file}
     return {
         id: replace(seat, model_from_file=seat.model in in_files - by_user)
@@ -128,11 +140,13 @@ def _with_provenance(
 
 
 def _endpoint(
-    setup: Setup, seats: dict[str, Seat], config: Config, parent: Plan | None
+    options: RunOptions, seats: dict[str, Seat], config: Config, parent: Plan | None
 ) -> tuple[str | None, EndpointPairing | None]:
-    if not setup.api_base:
+    if not (api_base := options.get("api_base")):
         return (parent.api_base, parent.pairing) if parent and parent.api_base else (None, None)
-    return setup.api_base, setup.paired or access.pair(setup.model, seats, config, parent)
+    return api_base, options.get("paired") or access.pair(
+        options.get("model"), seats, config, parent
+    )
 
 
 def _committee_of(parent: Plan) -> Committee:
@@ -141,10 +155,14 @@ def _committee_of(parent: Plan) -> Committee:
 
 
 def _rubric(
-    setup: Setup, library: Library, committee: Committee, protocol: Protocol, parent: Plan | None
+    options: RunOptions,
+    library: Library,
+    committee: Committee,
+    protocol: Protocol,
+    parent: Plan | None,
 ) -> Rubric | None:
-    if setup.rubric:
-        return None if fold(setup.rubric) == "none" else library.rubric(setup.rubric)
+    if chosen := options.get("rubric"):
+        return None if fold(str(chosen)) == "none" else library.rubric(chosen)
     if parent:
         return parent.rubric
     # A committee's rubric was written for its own protocol, and may not fit another's work.
@@ -159,7 +177,7 @@ def _rubric(
 
 
 def _seats(
-    setup: Setup,
+    options: RunOptions,
     library: Library,
     committee: Committee,
     protocol: Protocol,
@@ -168,25 +186,29 @@ def _seats(
     seed: int,
     parent: Plan | None,
 ) -> tuple[dict[str, Seat], seating.Roles]:
-    members = _with_cards(committee.members, [library.persona(card) for card in setup.cards])
-    seats, roles = seating.seat(members, protocol, rubric is not None, setup.size, model)
+    members = _with_cards(
+        committee.members, [library.persona(card) for card in options.get("cards", ())]
+    )
+    seats, roles = seating.seat(members, protocol, rubric is not None, options.get("size"), model)
     earlier = parent.seats if parent else {}
-    knows = seating.deal(setup.dealt, roles, seed)
-    for written, facts in setup.knows.items():
+    knows = seating.deal(options.get("dealt", ()), roles, seed)
+    for written, facts in options.get("knows", {}).items():
         knows.setdefault(seating.find_seat(written, seats), []).extend(facts)
     for id, seat in seats.items():
         facts = list(map(well_formed, knows.get(id, ())))
         seats[id] = replace(seat, card=overridden(seat.card, {"knows": facts})) if facts else seat
-    for written, dials in setup.dials.items():
+    for written, dials in options.get("dials", {}).items():
         id = seating.find_seat(written, seats)
         for dial, level in dials.items():
             card = seats[id].card.with_dial(*seats[id].card.setting(dial, level))
             seats[id] = replace(seats[id], card=card)
-    seating.repeat_members(seats, roles, setup.size or 0)
+    seating.repeat_members(seats, roles, options.get("size") or 0)
     by_flag = {
         id: it.model for id, it in earlier.items() if it.pinned and it.model != it.card.model
     }
-    for id, chosen in (by_flag | seating.models_by_seat(setup.seats, seats, roles)).items():
+    for id, chosen in (
+        by_flag | seating.models_by_seat(options.get("seats", {}), seats, roles)
+    ).items():
         if id in seats:
             seats[id] = replace(seats[id], model=chosen, pinned=True)
     return seats, roles
@@ -222,7 +244,7 @@ def _with_private_files(
 
 
 def _inputs(
-    setup: Setup, committee: Committee, protocol: Protocol, parent: Plan | None
+    options: RunOptions, committee: Committee, protocol: Protocol, parent: Plan | None
 ) -> dict[str, Any]:
     defaults = {name: spec.default for name, spec in protocol.inputs.items()}
     at_home = committee.protocol is None or committee.protocol.name == protocol.name
@@ -236,16 +258,9 @@ def _inputs(
         parent.protocol.command_inputs if parent else ()
     ):
         kept.pop(name, None)  # Under the parent's protocol, a file may have set it.
-    options = inputs.checked_options(setup.options) or inherited.get("options", [])
-    given = inputs.declared(protocol, setup.inputs)
-    return {"options": options} | inputs.declared(protocol, defaults) | preset | kept | given
-
-
-def _mode(written: str) -> str:
-    modes = {identifier(mode): mode for mode in MODES}
-    if identifier(written) not in modes:
-        raise InputError(f'There is no mode "{written}".', suggest(written, MODES))
-    return modes[identifier(written)]
+    ballot = inputs.checked_options(options.get("options", ())) or inherited.get("options", [])
+    given = inputs.declared(protocol, options.get("inputs", {}))
+    return {"options": ballot} | inputs.declared(protocol, defaults) | preset | kept | given
 
 
 def _revisions(count: int, protocol: Protocol) -> int:

@@ -6,6 +6,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from moollm_committee.engine.endings import Ending
 from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.engine.interpreter import Interpreter
@@ -19,6 +21,7 @@ from moollm_committee.models import access
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.names import HUMAN
+from moollm_committee.options import BudgetOptions, ModelOptions, ResumeOptions, stored
 from moollm_committee.project import outputs
 from moollm_committee.project.memory import store
 from moollm_committee.record import Entry
@@ -130,33 +133,24 @@ class Run:
             id = seating.find_seat(seat, self.state.plan.seats)
             self._emit(events.Calibrated(id, *self.state.plan.seats[id].card.setting(dial, level)))
 
-    def cap(self, max_calls: int | None = None, max_cost: float | None = None) -> None:
+    def cap(self, changes: BudgetOptions) -> None:
         """Changes the caps that are given. They count from the start of the run."""
         with self._changing():
-            if (caps := self._capped(max_calls, max_cost)) != self.state.caps:
+            if (caps := self.state.caps.changed(changes)) != self.state.caps:
                 self._emit(caps)
                 self._checked = False
             if self._budget:
                 self._budget.max_calls, self._budget.max_cost = caps.max_calls, caps.max_cost
 
-    async def amend(
-        self,
-        model: str | None = None,
-        seats: Mapping[str, str] | None = None,
-        api_base: str | None = None,
-        *,
-        max_calls: int | None = None,
-        max_cost: float | None = None,
-        answer: Mapping[str, Any] | None = None,
-    ) -> None:
+    async def amend(self, changes: ResumeOptions, answer: Mapping[str, Any] | None = None) -> None:
         """Makes all of these changes or, if one is refused, none.
 
-        `model` goes to each seat that has none of its own, and to any that has just failed.
+        A `model` goes to each seat that has none of its own, and to any that has just failed.
         """
         with self._changing():
             answered = None if answer is None else self._answered(answer)
-            caps = self._capped(max_calls, max_cost)
-            reseating = self._reseated(model, seats or {}, api_base)
+            caps = self.state.caps.changed(changes)
+            reseating = self._reseated(changes)
         notes = []
         if reseating or caps != self.state.caps:
             plan = reseated(self.state.plan, reseating) if reseating else self.state.plan
@@ -164,7 +158,7 @@ class Run:
                 Preflight(plan, self._config, self._gateway).check, caps
             )
         with self._changing():
-            self.cap(max_calls, max_cost)
+            self.cap(changes)
             if reseating:
                 self._emit(reseating)
             if answered:
@@ -201,25 +195,17 @@ class Run:
             raise InputError(message, "Resume it without one.")
         return events.Answered(pending["place"], checked_answer(given, pending["schema"]))
 
-    def _capped(self, max_calls: int | None, max_cost: float | None) -> events.Capped:
-        old = self.state.caps
-        return events.Capped(
-            old.max_calls if max_calls is None else max_calls,
-            old.max_cost if max_cost is None else max_cost,
-        )
-
-    def _reseated(
-        self, model: str | None, seats: Mapping[str, str], api_base: str | None
-    ) -> events.Reseated | None:
+    def _reseated(self, changes: ModelOptions) -> events.Reseated | None:
         plan, failed = self.state.plan, self.outcome.get("error", {}).get("seats", ())
+        model, api_base = changes.get("model"), changes.get("api_base")
         general = [id for id, seat in plan.seats.items() if not seat.pinned or id in failed]
-        chosen = seating.models_by_seat(seats, plan.seats, plan.roles)
+        chosen = seating.models_by_seat(changes.get("seats", {}), plan.seats, plan.roles)
         models = (dict.fromkeys(general, model) if model else {}) | chosen
-        event = events.Reseated(models, tuple(chosen))
+        event = events.Reseated(models, tuple(chosen), options=stored(changes))
         if not api_base:
-            return event if models else None
+            return event if models or event.options else None
         paired = access.pair(model, reseated(plan, event).seats, self._config, plan)
-        return events.Reseated(models, tuple(chosen), api_base, paired)
+        return replace(event, api_base=api_base, paired=paired)
 
     async def _check(self) -> None:
         if not self._checked:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from moollm_committee.errors import FileError, InputError, suggest
+from moollm_committee.options import StrPath
 from moollm_committee.specs.committee import Committee, read_committee
 from moollm_committee.specs.config import config_folder
 from moollm_committee.specs.persona import Persona, read_persona
@@ -40,19 +41,19 @@ class Library:
         self.roots = (project, config_folder(), SHIPPED)
         self._loaded: dict[tuple[str, Path], Any] = {}
 
-    def committee(self, reference: str) -> Committee:
+    def committee(self, reference: StrPath) -> Committee:
         committee: Committee = self.load("committee", self.find("committee", reference))
         return committee
 
-    def persona(self, reference: str) -> Persona:
+    def persona(self, reference: StrPath) -> Persona:
         persona: Persona = self.load("persona", self.find("persona", reference))
         return persona
 
-    def protocol(self, reference: str) -> Protocol:
+    def protocol(self, reference: StrPath) -> Protocol:
         protocol: Protocol = self.load("protocol", self.find("protocol", reference))
         return protocol
 
-    def rubric(self, reference: str) -> Rubric:
+    def rubric(self, reference: StrPath) -> Rubric:
         rubric: Rubric = self.load("rubric", self.find("rubric", reference))
         return rubric
 
@@ -65,8 +66,9 @@ class Library:
                     found.setdefault(path.stem.lower(), path)
         return found
 
-    def find(self, kind: str, reference: str) -> Path:
+    def find(self, kind: str, reference: StrPath) -> Path:
         """A name, or a path that the user gave."""
+        reference = os.fspath(reference)
         path = self.project / os.path.expanduser(reference)  # noqa: PTH111 (Path raises for ~nobody)
         if _is_path(reference) or (path.suffix.lower() in SUFFIXES and _is_file(path)):
             return path

@@ -55,6 +55,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     remember: bool = True
     notes: tuple[str, ...] = ()
     paired: EndpointPairing | None = None  # It comes with `api_base`.
+    options: dict[str, Any] = {}  # Those that are declared as `stored`.
 
     @property
     def pairing(self) -> EndpointPairing:

@@ -2,15 +2,16 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
+from moollm_committee.options import stored
 from moollm_committee.rules import health
-from moollm_committee.runs import Client, Run, Setup
+from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.specs.protocols.types import Exec, walk
 from moollm_committee.text import plural, title
 from moollm_committee.tuning.examination import DEBATE, Examination, Proposal
@@ -82,16 +83,16 @@ async def calibrate(
     *,
     iterations: int = 3,
     on_trial: Callable[[Run], None] | None = None,
-    setup: Setup | None = None,
+    options: RunOptions | None = None,
     caps: Capped | None = None,
 ) -> Calibration:
     """Each trial keeps the changes before it and adds more. `run` itself is left as it is.
 
-    `setup` carries other models for the trials. `caps`, by default the run's, hold for all the
+    `options` carries other models for the trials. `caps`, by default the run's, hold for all the
     trials together.
     """
     _check_debated(run)
-    setup, caps = setup or Setup(), caps or run.state.caps
+    options, caps = options or {}, caps or run.state.caps
     budget = Budget(caps.max_calls, caps.max_cost)
     seen = Examination(run.state)
     plan_names = {id: seat.card.name for id, seat in run.state.plan.seats.items()}
@@ -101,7 +102,7 @@ async def calibrate(
         # Whatever files the protocol writes, a trial's are kept out of the project.
         out = client.journal.path.parent / "trials" / secrets.token_hex(5)
         fork = await client.fork(
-            run.id, replace(setup, dials=_dials(changes), out=str(out)), caps=caps
+            run.id, options | {"dials": _dials(changes), "out": out}, caps=caps
         )
         if on_trial:
             on_trial(fork)
@@ -114,7 +115,7 @@ async def calibrate(
         return None if result.note else Examination(fork.state)
 
     # Another model would take the credit that is due to the dials, so it gets its own baseline.
-    if not result.note and _changes_models(setup, run.state) and (control := await attempt(())):
+    if not result.note and _changes_models(options, run.state) and (control := await attempt(())):
         seen, result.before = control, Trial(control.state.id, control.signs)
     changes: tuple[Proposal, ...] = ()
     while proposals := tuple(seen.proposals({(it.seat, it.dial) for it in changes})):
@@ -186,9 +187,10 @@ def _obstacle(seen: Examination) -> str:
     return ""
 
 
-def _changes_models(setup: Setup, state: RunState) -> bool:
+def _changes_models(options: RunOptions, state: RunState) -> bool:
     general = {seat.model for seat in state.plan.seats.values() if not seat.pinned}
-    return bool(setup.seats or (setup.model and general - {setup.model}))
+    model, settings = options.get("model"), stored(options).items() - state.plan.options.items()
+    return bool(options.get("seats") or settings or (model and general - {model}))
 
 
 def _dials(changes: tuple[Proposal, ...]) -> Dials:

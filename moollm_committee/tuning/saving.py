@@ -12,6 +12,7 @@ import msgspec
 from ruamel.yaml.comments import CommentedMap
 
 from moollm_committee.errors import FileError, InputError, suggest
+from moollm_committee.options import StrPath
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library, is_shipped
 from moollm_committee.specs.persona import Persona, dial_name
@@ -22,7 +23,7 @@ from moollm_committee.text import identifier, slug
 
 
 def save_dials(
-    library: Library, committee_reference: str, dials: Mapping[str, Mapping[str, int]]
+    library: Library, committee_reference: StrPath, dials: Mapping[str, Mapping[str, int]]
 ) -> list[Path]:
     """Sets each level where it takes effect, and returns the files that were written.
 

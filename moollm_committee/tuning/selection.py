@@ -9,7 +9,7 @@ from moollm_committee.errors import BudgetError, CommitteeError, InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.rules import diversity
 from moollm_committee.rules.diversity import Traits
-from moollm_committee.runs import Client, Setup
+from moollm_committee.runs import Client, RunOptions
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.persona import Persona, seated
@@ -42,20 +42,20 @@ class Formation:
 async def form_smart(
     client: Client,
     topic: str,
-    setup: Setup,
+    options: RunOptions,
     *,
     size: int | None = None,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     caps: Capped | None = None,
 ) -> Formation:
-    """Only the models and the seed of `setup` count. An impossible request calls no model."""
+    """Only the models and the seed of `options` count. An impossible request calls no model."""
     if not (topic := " ".join(well_formed(topic).split())):
         raise InputError("There is no topic.", 'Give one, such as "moving to microservices".')
     wanted = {card.id: card for card in map(client.library.persona, include)}
     cards = _candidates(client.library, wanted, exclude)
     size = _size(size, [_traits(it) for it in cards.values()], list(map(_traits, wanted.values())))
-    run, fits = await _rate(client, topic, setup, list(cards.values()), caps)
+    run, fits = await _rate(client, topic, options, list(cards.values()), caps)
     traits_by_id = {id: _traits(card, fits[id]) for id, card in cards.items()}
     chosen = diversity.choose(
         list(traits_by_id.values()), size, [traits_by_id[id] for id in wanted]
@@ -120,7 +120,7 @@ def _size(asked: int | None, candidates: list[Traits], wanted: list[Traits]) -> 
 
 
 async def _rate(
-    client: Client, topic: str, setup: Setup, cards: list[Persona], caps: Capped | None
+    client: Client, topic: str, options: RunOptions, cards: list[Persona], caps: Capped | None
 ) -> tuple[str, dict[str, int]]:
     # A reply's fields are named in ASCII, which a card's name need not be.
     fields = {
@@ -128,15 +128,20 @@ async def _rate(
         for n, card in enumerate(cards, 1)
     }
     panel = Committee(_NAME, _NAME, (), protocol=_protocol(client.library, fields), graded=False)
-    rating = Setup(
+    rating = RunOptions(
+        model=options.get("model"),
+        api_base=options.get("api_base"),
+        effort=options.get("effort"),
         question=topic,
-        committee=panel,
+        formed=panel,
         inputs={"candidates": "\n".join(f"{key}, {_summary(it)}" for key, it in fields.items())},
-        model=setup.model,
-        seats={seat: model for seat, model in setup.seats.items() if identifier(seat) == _RATER},
-        api_base=setup.api_base,
-        paired=setup.paired,
-        seed=setup.seed,
+        seats={
+            seat: model
+            for seat, model in options.get("seats", {}).items()
+            if identifier(seat) == _RATER
+        },
+        paired=options.get("paired"),
+        seed=options.get("seed"),
     )
     run = await client.start(client.plan(rating), caps)
     outcome = await run.advance()

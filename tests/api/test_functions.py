@@ -121,7 +121,7 @@ def test_a_failure_is_a_result_that_another_model_can_finish(server):
         ({"comittee": "x"}, 'Did you mean "committee"'),
         ({"files": "client.txt"}, "files=['client.txt']"),
         ({"protocol": "quik"}, 'Did you mean "quick"'),
-        ({"max_calls": -1}, "zero or more"),
+        ({"max_calls": -1}, "0 or more"),
     ],
 )
 def test_bad_input_raises_before_any_call(server, options, remedy):

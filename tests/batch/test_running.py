@@ -12,9 +12,8 @@ from pathlib import Path
 import pytest
 
 from moollm_committee.batch.ledger import Ledger
+from moollm_committee.batch.options import Batch
 from moollm_committee.batch.running import run_batch
-from moollm_committee.batch.setup import Batch
-from moollm_committee.runs import Setup
 from moollm_committee.specs.library import SHIPPED
 from tests.support.command import fields, speaker
 from tests.support.server import Status
@@ -273,8 +272,8 @@ def test_a_killed_batch_repeats_only_the_calls_in_flight(batch, server):
 
 async def test_a_cancelled_batch_writes_what_it_has(batch, server):
     batch.write(5)
-    setup = Setup(protocol="solo", model="openai/mock", api_base=server.url)
-    chosen = Batch(file=Path("questions.jsonl"), out=Path("out"), setup=setup, concurrency=1)
+    options = {"protocol": "solo", "model": "openai/mock", "api_base": server.url, "concurrency": 1}
+    chosen = Batch(file=Path("questions.jsonl"), out=Path("out"), options=options)
     task = asyncio.create_task(run_batch(chosen, watch=lambda it: it.done == 2 and task.cancel()))
     with pytest.raises(asyncio.CancelledError):
         await task

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from moollm_committee.runs import Client, Setup
+from moollm_committee.runs import Client, RunOptions
 from tests.support.command import speaker, write
 
 QUICK = ("--protocol", "quick", "--size", 3)
@@ -72,18 +72,18 @@ def test_the_two_verdicts_are_shown_side_by_side(committee, server):
 def test_a_fork_repeats_what_the_chair_did_and_when(server, fork):
     async def chair():
         async with Client() as client:
-            setup = Setup(
+            options = RunOptions(
                 question="Should we?",
                 protocol="quick",
                 size=3,
                 model="openai/mock",
                 api_base=server.url,
             )
-            run = await client.start(client.plan(setup), client.caps(max_calls=3))
+            run = await client.start(client.plan(options), client.caps({"max_calls": 3}))
             await run.advance()
             run.calibrate("maya", "paranoia", 2)
             run.say("REMARK", to="joe")
-            run.cap(max_calls=99)
+            run.cap({"max_calls": 99})
             await run.advance()
 
     asyncio.run(chair())

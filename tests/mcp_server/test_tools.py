@@ -50,8 +50,10 @@ def folder(project):
 @pytest.fixture
 def connect(folder, server):
     @asynccontextmanager
-    async def connected(**flags):
-        policy = ServerPolicy(folder=folder, model="openai/mock", api_base=server.url, **flags)
+    async def connected(private=False, **flags):
+        policy = ServerPolicy(
+            folder, {"model": "openai/mock", "api_base": server.url} | flags, private
+        )
         async with aclosing(Service(policy)) as service, mcp.Client(build(service)) as client:
             yield Agent(client)
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 from textual import events
 
-from moollm_committee.runs import Client, Setup
+from moollm_committee.runs import Client, RunOptions
 from moollm_committee.tui.app import ConsoleApp
 from moollm_committee.tui.commands.session import Session
 
@@ -64,11 +64,11 @@ class Person:
 def console(server):
     @asynccontextmanager
     async def opened(window=(80, 24), **choices):
-        setup = Setup(**{"model": "openai/mock", "api_base": server.url} | choices)
+        options = RunOptions(**{"model": "openai/mock", "api_base": server.url} | choices)
 
         def open_session(view):
             client = Client()
-            return Session(client, view, setup, client.caps(), yes=False)
+            return Session(client, view, options)
 
         app = ConsoleApp(open_session)
         app.animation_level = "none"

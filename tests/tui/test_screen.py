@@ -7,7 +7,7 @@ from textual import events
 
 from moollm_committee.journal.events import Began, Entered, Started
 from moollm_committee.record import Entry
-from moollm_committee.runs import Client, Setup
+from moollm_committee.runs import Client, RunOptions
 from tests.support.command import speaker
 from tests.support.server import Stall, Status
 
@@ -179,8 +179,8 @@ async def test_graphs_and_marks_get_panels(console):
 
 async def test_a_long_record_lays_out_only_what_is_in_sight(console):
     async with Client() as client:
-        plan = await asyncio.to_thread(client.plan, Setup(model="openai/mock", **QUICK))
-        state = client.create(Started(plan), client.caps()).state
+        plan = await asyncio.to_thread(client.plan, RunOptions(model="openai/mock", **QUICK))
+        state = client.create(Started(plan), client.caps({})).state
         client.journal.append(state, Began(1, "talk", "Talk", "DEBATE"))
         for n in range(2000):
             words = {"statement": f"Turn {n}. " + "word " * (n % 30)}

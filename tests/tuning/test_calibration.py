@@ -6,7 +6,7 @@ import pytest
 
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
-from moollm_committee.runs import Client, Setup
+from moollm_committee.runs import Client, RunOptions
 from moollm_committee.specs.library import SHIPPED, Library
 from moollm_committee.tuning.calibration import calibrate, describe
 from tests.support.command import speaker
@@ -52,7 +52,9 @@ def debated(client, server):
     async def debated(respond, **choices):
         server.respond = respond
         choices = {"protocol": "quick", "model": "openai/mock", "api_base": server.url} | choices
-        run = await client.start(client.plan(Setup(question="Should we take Client X?", **choices)))
+        run = await client.start(
+            client.plan(RunOptions(question="Should we take Client X?", **choices))
+        )
         await run.advance(stage="DEBATE", yes=True)
         server.requests.clear()
         return run
@@ -128,15 +130,17 @@ async def test_all_the_trials_share_one_budget(client, debated, server):
 async def test_another_model_is_compared_with_itself(client, debated, server):
     run = await debated(members(deadlock))
     server.respond = members(healthy)
-    result = await calibrate(client, run, setup=Setup(model="openai/better"))
+    result = await calibrate(client, run, options=RunOptions(model="openai/better"))
     assert result.before.run != run.id
     assert (result.before.faults, result.dials) == ({}, {})
 
 
 async def test_trials_start_from_the_dials_that_the_chair_set(client, server):
     server.respond = members(deadlock)
-    setup = Setup(question="Do it?", protocol="quick", model="openai/mock", api_base=server.url)
-    run = await client.start(client.plan(setup))
+    options = RunOptions(
+        question="Do it?", protocol="quick", model="openai/mock", api_base=server.url
+    )
+    run = await client.start(client.plan(options))
     with pytest.raises(InputError, match="is not over"):
         await calibrate(client, run)
     run.calibrate("maya", "paranoia", 10)
@@ -189,9 +193,11 @@ async def test_a_trial_gives_no_approval_and_runs_no_command(step, says, server,
     git = ["git", "-c", "user.name=T", "-c", "user.email=t@example.com"]
     for arguments in (["init"], ["commit", "--allow-empty", "-m", "Start"]):
         subprocess.run([*git, *arguments], check=True, capture_output=True)
-    setup = Setup(question="Do it?", protocol="gated.yml", model="openai/m", api_base=server.url)
+    options = RunOptions(
+        question="Do it?", protocol="gated.yml", model="openai/m", api_base=server.url
+    )
     async with Client() as client:
-        run = await client.start(client.plan(setup))
+        run = await client.start(client.plan(options))
         await run.advance(yes=True)
         result = await calibrate(client, run)
         assert len(client.journal.runs()) == 1

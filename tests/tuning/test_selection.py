@@ -3,7 +3,7 @@ import pytest
 from moollm_committee.errors import BudgetError, CommitteeError, InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.rules.diversity import Traits, choose, diversity
-from moollm_committee.runs import Setup
+from moollm_committee.runs import RunOptions
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.yaml.definitions import LEAD_INS
 from moollm_committee.tuning.saving import save_committee
@@ -21,8 +21,8 @@ def form(client, server):
                     for id in seen.schema["properties"]["fit"]["properties"]
                 }
             }
-        setup = Setup(model="openai/mock", api_base=server.url)
-        return await form_smart(client, topic, setup, **options)
+        model = RunOptions(model="openai/mock", api_base=server.url)
+        return await form_smart(client, topic, model, **options)
 
     return form
 
@@ -97,8 +97,8 @@ async def test_there_is_no_committee_without_ratings(form, server):
 
 async def test_a_formed_committee_runs_and_can_be_saved(form, client, server):
     formed = (await form(size=3)).committee
-    setup = Setup(question="Do it?", committee=formed, model="openai/mock", api_base=server.url)
-    outcome = await (await client.start(client.plan(setup))).advance()
+    options = RunOptions(question="Do it?", formed=formed, model="openai/mock", api_base=server.url)
+    outcome = await (await client.start(client.plan(options))).advance()
     assert outcome["deliberation"]["positions"].keys() == {it.id for it in formed.members}
     save_committee(client.library, formed, "Card numbers")
     assert client.library.committee("card-numbers").members == formed.members

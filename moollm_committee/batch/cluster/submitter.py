@@ -42,7 +42,7 @@ class Queue:
 
     def __init__(self, workload: Workload, dbos: DBOSClient) -> None:
         self.client = workload.client
-        self.yes = workload.batch.yes
+        self.yes = workload.batch.options.get("yes", False)
         self.dbos = dbos
         self.refusal: CommitteeError | None = None
         self._awaited: dict[str, Run] = {}

@@ -5,20 +5,22 @@ from typing import Any
 
 import click
 
-from moollm_committee.cli import options
+from moollm_committee.cli.flags import flags, pairs, quiet_flag, together
 from moollm_committee.cli.output import json_flag
 from moollm_committee.cli.runner import open_runner
 from moollm_committee.errors import InputError
+from moollm_committee.options import (
+    Options,
+    ResumeOptions,
+    only,
+)
+from moollm_committee.runs import RunOptions
 from moollm_committee.text import decode
 
-run_options = options.together(
-    options.model_options, options.budget_options, options.yes_flag, options.quiet_flag, json_flag
-)
-question_options = options.together(
-    options.committee_options,
-    options.material_options,
-    run_options,
-    options.out_option,
+output_flags = together(quiet_flag, json_flag)
+question_flags = together(
+    flags(Options),
+    output_flags,
     click.option(
         "--dry-run", is_flag=True, help="Show the seats, models, calls and cost, and call nothing."
     ),
@@ -38,31 +40,31 @@ def read_question(question: str) -> str:
 
 @click.command()
 @click.argument("question")
-@question_options
+@question_flags
 def ask(question: str, dry_run: bool, **given: Any) -> int:
     """Put QUESTION to a committee. With - it is read from standard input."""
     with open_runner(given) as runner:
-        plan = runner.client.plan(options.setup_of(given, question=read_question(question)))
+        plan = runner.client.plan(only(given, RunOptions) | {"question": read_question(question)})
         return runner.preview(plan) if dry_run else runner.deliberate(plan)
 
 
 @click.command()
 @click.argument("reference", metavar="RUN")
 @click.option(
-    "--answer", metavar="KEY=VALUE", multiple=True, callback=options.pairs, help="Answer a pause."
+    "--answer", metavar="KEY=VALUE", multiple=True, callback=pairs, help="Answer a pause."
 )
-@run_options
+@flags(ResumeOptions)
+@output_flags
 def resume(reference: str, answer: dict[str, str], **given: Any) -> int:
     """Go on with RUN: an id, a unique prefix or "last". No finished call is repeated.
 
     --model goes to every seat that has no model of its own, and to any that has just failed.
     """
-    changes = {it: given[it] for it in ("model", "seats", "api_base", "max_calls", "max_cost")}
     with open_runner(given) as runner:
         run = runner.client.open(reference)
         with run.held():
             if answer or not run.state.finished:
                 with runner.waiting("Checking the models"):
-                    runner.loop.run(run.amend(answer=answer or None, **changes))
+                    runner.loop.run(run.amend(only(given, ResumeOptions), answer or None))
             outcome = runner.advance(run)
         return runner.report(run, outcome)

@@ -2,62 +2,36 @@
 
 import asyncio
 import signal
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
+from moollm_committee.batch.options import Batch
 from moollm_committee.batch.preview import preview
 from moollm_committee.batch.results.summary import EXIT_CODES
 from moollm_committee.batch.running import run_batch
-from moollm_committee.batch.setup import CONCURRENCY, Batch
-from moollm_committee.cli import batch_display, options
-from moollm_committee.cli.commands.ask import run_options
+from moollm_committee.cli import batch_display
+from moollm_committee.cli.commands.ask import output_flags
+from moollm_committee.cli.flags import flags
 from moollm_committee.cli.output import print_json
+from moollm_committee.options import CONCURRENCY, BatchOptions, WorkerOptions, only
 from moollm_committee.text import plural, printable
-
-_COUNT = click.IntRange(1)
-
-concurrency_option = click.option(
-    "--concurrency",
-    metavar="N",
-    type=_COUNT,
-    default=CONCURRENCY,
-    help=f"The most calls in flight. The default is {CONCURRENCY}.",
-)
 
 
 @click.command()
 @click.argument("file", type=Path)
 @click.option("--out", metavar="DIR", type=Path, required=True, help="The folder for the results.")
-@click.option(
-    "--compare",
-    metavar="ARM,...",
-    multiple=True,
-    help="Also run these committees, protocols or modes, such as solo,vote+size=match.",
-)
-@click.option("--judge", metavar="MODEL|none", help="Compares arms where nothing is expected.")
-@click.option(
-    "--question", "template", metavar="TEXT", help='Build it from columns: "Renew {Client}?"'
-)
-@click.option("--sheet", metavar="NAME", help="The workbook's sheet.")
-@click.option("--share-facts", is_flag=True, help="Give private facts to all, not deal them out.")
-@click.option("--repeats", metavar="N", type=_COUNT, default=1, help="Ask each question N times.")
-@click.option("--limit", metavar="N", type=_COUNT, help="Ask only the first N questions.")
-@concurrency_option
+@flags(BatchOptions)
 @click.option("--queue", metavar="URL", help="Leave the runs to workers, through PostgreSQL.")
-@options.committee_options
-@options.material_options
-@run_options
+@output_flags
 @click.option("--dry-run", is_flag=True, help="Show the first row and the cost, and call nothing.")
 def batch(dry_run: bool, as_json: bool, quiet: bool, **given: Any) -> int:
     """Run every question in FILE: CSV, TSV, XLSX, JSON, JSON Lines, YAML or text.
 
     The same command goes on where it stopped. A budget covers everything ever run in DIR.
     """
-    own = {field.name: given[field.name] for field in fields(Batch) if field.name in given}
-    chosen = Batch(setup=options.setup_of(given, out=None), **own)
+    chosen = Batch(given["file"], given["out"], only(given, BatchOptions), given["queue"])
     if dry_run:
         (print_json if as_json else batch_display.print_preview)(asyncio.run(preview(chosen)))
         return 0
@@ -75,9 +49,9 @@ def batch(dry_run: bool, as_json: bool, quiet: bool, **given: Any) -> int:
 @click.command()
 @click.option("--queue", metavar="URL", required=True, help="The batch's PostgreSQL database.")
 @click.option("--name", metavar="NAME", help="Unique to this worker, and the same after a restart.")
-@concurrency_option
+@flags(WorkerOptions)
 @click.option("--release", metavar="NAME", help="Queue a lost worker's jobs again, and exit.")
-def worker(queue: str, name: str | None, concurrency: int, release: str | None) -> None:
+def worker(queue: str, name: str | None, concurrency: int | None, release: str | None) -> None:
     """Take the runs of `committee batch --queue` until stopped, with this machine's own keys."""
     from moollm_committee.batch.cluster import worker as workers  # It needs an extra.
 
@@ -91,7 +65,7 @@ def worker(queue: str, name: str | None, concurrency: int, release: str | None) 
     name = name or workers.default_name()
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        asyncio.run(workers.serve(queue, name, concurrency, say))
+        asyncio.run(workers.serve(queue, name, concurrency or CONCURRENCY, say))
     except KeyboardInterrupt:
         say(f"Start this worker again to finish its jobs, or pass them on with --release {name}")
         raise

@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from moollm_committee.cli import options
+from moollm_committee.cli.flags import flags, quiet_flag
 from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.cli.runner import Runner, open_runner
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
-from moollm_committee.runs import Client, Run
+from moollm_committee.options import BudgetOptions, ModelOptions, only
+from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.text import printable
 from moollm_committee.tuning import calibration
 from moollm_committee.tuning.saving import save_dials
@@ -33,9 +34,9 @@ from moollm_committee.tuning.saving import save_dials
     metavar="NAME|PATH",
     help="Whose cards --save changes. The default is the run's committee.",
 )
-@options.model_options
-@options.budget_options
-@options.quiet_flag
+@flags(ModelOptions)
+@flags(BudgetOptions)
+@quiet_flag
 @json_flag
 def calibrate(
     reference: str | None, iterations: int, save: bool, target: str | None, **given: Any
@@ -56,8 +57,8 @@ def calibrate(
                     run,
                     iterations=iterations,
                     on_trial=_announcer(runner, status),
-                    setup=options.setup_of(given),
-                    caps=client.caps(given["max_calls"], given["max_cost"]),
+                    options=only(given, RunOptions),
+                    caps=client.caps(only(given, BudgetOptions)),
                 )
             )
         if not given["as_json"]:

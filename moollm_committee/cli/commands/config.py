@@ -6,13 +6,14 @@ from typing import Any
 import click
 import msgspec
 
-from moollm_committee.cli import options
+from moollm_committee.cli.flags import pairs
 from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.catalog import EMBEDDED, resolve
+from moollm_committee.options import EFFORTS
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.config_file import config_path, load_config, read_config
-from moollm_committee.specs.yaml.definitions import EFFORTS, PROFILES
+from moollm_committee.specs.yaml.definitions import PROFILES
 from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text, scalar
 from moollm_committee.specs.yaml.editing import parse_for_editing, save, to_text
 from moollm_committee.text import printable
@@ -63,7 +64,7 @@ def model(name: str) -> None:
     "params",
     metavar="KEY=VALUE",
     multiple=True,
-    callback=options.pairs,
+    callback=pairs,
     help="A setting that goes to the provider as it is.",
 )
 def alias(name: str, model: str, params: dict[str, str], **details: Any) -> None:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from moollm_committee.cli import options
+from moollm_committee.cli.flags import flags
+from moollm_committee.options import Options, only
 
 if TYPE_CHECKING:
     from moollm_committee.tui.commands.session import Opener, Session
@@ -14,24 +15,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.committee_options
-@options.material_options
-@options.model_options
-@options.budget_options
-@options.yes_flag
-@options.out_option
+@flags(Options)
 def console(**given: Any) -> int:
     """Chair a committee live. From a pipe, it reads one command a line and prints plain text."""
 
     def open_session(view: "View") -> "Session":
-        from moollm_committee.runs import Client
+        from moollm_committee.runs import Client, RunOptions
         from moollm_committee.tui.commands.session import Session
 
-        client = Client()
-        caps = client.caps(given["max_calls"], given["max_cost"])
-        # A bare `committee` gives an option that may repeat as a tuple, even for a mapping.
-        chosen = {name: value for name, value in given.items() if value not in (None, ())}
-        return Session(client, view, options.setup_of(chosen), caps, given["yes"])
+        return Session(Client(), view, only(given, RunOptions))
 
     if sys.stdin.isatty() and sys.stdout.isatty():
         return _on_screen(open_session)

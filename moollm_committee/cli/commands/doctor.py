@@ -6,11 +6,12 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from moollm_committee.cli import options
 from moollm_committee.cli.commands.files import problems_in
+from moollm_committee.cli.flags import flags
 from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import CommitteeError, FileError, StorageError
 from moollm_committee.journal.index import Index
@@ -18,6 +19,10 @@ from moollm_committee.models.access import routed
 from moollm_committee.models.agents.commands import check_command
 from moollm_committee.models.catalog import stronger_model_hint
 from moollm_committee.models.gateway import Gateway
+from moollm_committee.options import (
+    ModelOptions,
+    only,
+)
 from moollm_committee.runs.planning import default_model
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.config_file import config_path, load_config
@@ -27,9 +32,9 @@ from moollm_committee.text import plural, printable
 
 
 @click.command()
-@options.model_options
+@flags(ModelOptions)
 @json_flag
-def doctor(model: str | None, seats: dict[str, str], api_base: str | None, as_json: bool) -> int:
+def doctor(as_json: bool, **given: Any) -> int:
     """Check the settings, journal, project files, models and commands. No model is called."""
     checks: dict[str, Callable[[], str]] = {
         "python": lambda: f"{sys.version.split()[0]}, with SQLite {sqlite3.sqlite_version}",
@@ -41,9 +46,10 @@ def doctor(model: str | None, seats: dict[str, str], api_base: str | None, as_js
         config = load_config()
     except FileError:
         config = Config()  # The settings check reports it.
-    chosen = (model or default_model(config), *seats.values())
+    options = only(given, ModelOptions)
+    chosen = (options.get("model") or default_model(config), *options.get("seats", {}).values())
     for name in (*chosen, *config.aliases):
-        checks[f"model {name}"] = partial(_model, name, config, api_base, chosen)
+        checks[f"model {name}"] = partial(_model, name, config, options.get("api_base"), chosen)
     for name in config.commands:
         checks[f"command {name}"] = partial(_command, name, config)
     results = [{"check": name, **_result(check)} for name, check in checks.items()]
@@ -92,6 +98,7 @@ def _model(name: str, config: Config, api_base: str | None, chosen: tuple[str, .
     gateway.check(model)
     window, price = gateway.profile(model).window, gateway.price(model)
     facts = [f"a window of {window:,} tokens" if window else "window unknown"]
+    facts += ["with a small model's aids"] * model.small
     if model.kind == "embedded":
         hint = stronger_model_hint()
         return ", ".join(["runs on this machine", *facts]) + (

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from moollm_committee.cli import options
-from moollm_committee.cli.commands.show import private_flag
+from moollm_committee.cli.flags import flags, private_flag
 from moollm_committee.errors import InputError
+from moollm_committee.options import BudgetOptions, ModelOptions, only
 
 LEAST_SDK = (2, 4)
 
@@ -23,10 +23,10 @@ LEAST_SDK = (2, 4)
     default=".",
     help="The project, and all that a client may read or write. The default is this folder.",
 )
-@options.model_options
-@options.budget_options
+@flags(ModelOptions)
+@flags(BudgetOptions)
 @private_flag
-def mcp(**given: Any) -> None:
+def mcp(folder: Path, private: bool, **given: Any) -> None:
     """Serve coding agents over the Model Context Protocol, on standard input and output.
 
     A client chooses no model, endpoint or command, and gives no approval. The caps are for all of
@@ -35,9 +35,10 @@ def mcp(**given: Any) -> None:
     _require_sdk()
     from moollm_committee.mcp_server.policy import ServerPolicy
     from moollm_committee.mcp_server.tools import serve
+    from moollm_committee.runs import RunOptions
 
     with suppress(KeyboardInterrupt):
-        asyncio.run(serve(ServerPolicy(**given)))
+        asyncio.run(serve(ServerPolicy(folder, only(given, RunOptions), private)))
 
 
 def _require_sdk() -> None:

@@ -4,14 +4,11 @@ import sys
 
 import click
 
+from moollm_committee.cli.flags import private_flag
 from moollm_committee.cli.output import json_flag
 from moollm_committee.journal.outcome import current
 from moollm_committee.journal.store import Journal
 from moollm_committee.reports.formats import FORMATS, render
-
-private_flag = click.option(
-    "--private", is_flag=True, help="Include private knowledge and private messages."
-)
 
 
 @click.command()

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import click
 
-from moollm_committee.cli.commands.show import private_flag
+from moollm_committee.cli.flags import private_flag
 from moollm_committee.journal.store import Journal
 
 

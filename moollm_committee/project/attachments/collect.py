@@ -1,5 +1,6 @@
 """Turns the paths, folders and globs that a user names into the files of a run."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -10,6 +11,7 @@ from msgspec import Struct
 
 from moollm_committee import limits
 from moollm_committee.errors import FileError, InputError, Problem
+from moollm_committee.options import StrPath
 from moollm_committee.project.attachments.folders import Folder, Found
 from moollm_committee.project.attachments.formats import blank_pages
 from moollm_committee.project.attachments.screen import (
@@ -31,13 +33,13 @@ class Attached(Struct, frozen=True):
     notes: list[str]  # What was left out or masked, and why.
 
 
-def attach(patterns: Sequence[str], project: Path, policy: Policy | None = None) -> Attached:
+def attach(patterns: Sequence[StrPath], project: Path, policy: Policy | None = None) -> Attached:
     """Reads `patterns` in the order given, and the files of each in the order of their names."""
     if not patterns:
         return Attached([], [])
     with closing(Screen(project, policy or Policy())) as screen:
         collector = _Collector(screen)
-        for pattern in patterns:
+        for pattern in (os.fspath(it) for it in patterns):
             try:
                 collector.add_pattern(pattern)
             except InputError as error:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from moollm_committee.options import EFFORTS, MODES
+
 Rule = dict[str, Any]
 Definition = dict[str, Rule]
 
-MODES = ["per-persona", "speed-of-light"]
-EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 PROFILES = ["small", "capable"]
 STAGES = ["DEBATE", "SYNTHESIZE"]
 MAX_REPEAT = 20

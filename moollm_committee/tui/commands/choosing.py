@@ -2,29 +2,29 @@
 
 import asyncio
 import math
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.access import Access
+from moollm_committee.options import MODES, BudgetOptions, Option, ResumeOptions, only
 from moollm_committee.plain_text import money, outline
 from moollm_committee.project.attachments.collect import value_of
 from moollm_committee.reports.terminal import literal
 from moollm_committee.runs import planning, seating
 from moollm_committee.runs.attachments import shared_files
+from moollm_committee.runs.options import merged
 from moollm_committee.specs.plan import Plan
-from moollm_committee.specs.yaml.definitions import MODES
+from moollm_committee.specs.yaml.validation import TRUTH
 from moollm_committee.text import fold, identifier, plural
 from moollm_committee.tui.commands import overview
-from moollm_committee.tui.commands.session import Session, merged
-from moollm_committee.tui.commands.words import first_word, split, unquoted
-
-NUMBERS = ("max-revisions", "seed", "size")  # What SET takes besides a protocol's inputs.
+from moollm_committee.tui.commands.session import Session
+from moollm_committee.tui.commands.words import SETTABLE, first_word, split, unquoted
 
 
 async def convene(session: Session, text: str) -> None:
-    plan = await session.choose(committee=unquoted(text) or session.setup.committee)
+    name = unquoted(text)
+    plan = await (session.choose(committee=name, formed=None) if name else session.choose())
     session.take(None)
     session.view.show(overview.introduction(plan), literal(session.advice))
 
@@ -33,7 +33,7 @@ async def choose_one(kind: str, session: Session, text: str) -> None:
     """Sets the protocol, rubric or mode. With no name, it lists them."""
     name = unquoted(text)
     if not name:
-        heading = f"The {kind} is {_chosen(session.sketch(session.setup), kind)}"
+        heading = f"The {kind} is {_chosen(session.sketch(session.options), kind)}"
         rows = {it: [it] for it in choices(session, kind)}
         name = await session.view.pick(heading, rows) or ""
     if name:
@@ -58,15 +58,17 @@ async def model(session: Session, text: str) -> None:
         changes = model_changes(plan, text)
         if "api_base" in changes:
             changes["paired"] = None
-        elif session.setup.model:  # The endpoint stays with the provider that it was given for.
-            pairing = session.sketch(session.setup).pairing
+        elif session.options.get(
+            "model"
+        ):  # The endpoint stays with the provider that it was given for.
+            pairing = session.sketch(session.options).pairing
             changes["paired"] = pairing if pairing.models else None
         seats = {id: name for id, name in changes["seats"].items() if name}
         session.view.status("Checking the models")
         if run := session.live:
-            await run.amend(changes.get("model"), seats, changes.get("api_base"))
+            await run.amend(only(changes | {"seats": seats}, ResumeOptions))
         else:
-            access = Access(session.sketch(merged(session.setup, changes)), client.config)
+            access = Access(session.sketch(merged(session.options, changes)), client.config)
             for name in filter(None, [changes.get("model"), *seats.values()]):
                 await asyncio.to_thread(client.gateway.check, access.model(name))
             for note in access.notes():
@@ -94,26 +96,26 @@ def model_changes(plan: Plan, text: str) -> dict[str, Any]:
 
 
 async def set_input(session: Session, text: str) -> None:
-    plan = session.sketch(session.setup)
+    plan = session.sketch(session.options)
     if not text:
-        session.view.show(overview.inputs(plan))
+        session.view.show(overview.inputs(plan, session.options))
         return
     name, equals, value = text.partition("=")
     if not equals or " " in name.strip():
         name, value = first_word(text)
     key, value = identifier(name), unquoted(value)
     changes: dict[str, Any]
-    if key in map(identifier, plan.protocol.inputs) or name in session.setup.inputs:
+    if key in map(identifier, plan.protocol.inputs) or name in session.options.get("inputs", {}):
         read, notes = await asyncio.to_thread(value_of, value, session.client.library.project)
         for note in notes:
             session.view.show(literal(note, "yellow"))
-        changes = {"inputs": {name if name in session.setup.inputs else key: read or None}}
-    elif key == "options":
-        changes = {"options": [option.strip() for option in value.split("|") if value]}
-    elif key in map(identifier, NUMBERS):
-        changes = {key: int(_amount(value, f"SET {name}=2", whole=True)) if value else None}
+        changes = {
+            "inputs": {name if name in session.options.get("inputs", {}) else key: read or None}
+        }
+    elif key in SETTABLE:
+        changes = {key: _typed(SETTABLE[key], name, value) if value else None}
     else:
-        known = [*plan.protocol.inputs, "options", *NUMBERS]
+        known = [*plan.protocol.inputs, *(it.replace("_", "-") for it in SETTABLE)]
         raise InputError(f'{plan.protocol.name} has no input "{name}".', suggest(name, known))
     await session.choose(**changes)
     _confirm(session, f"{name} is {value or 'back to its default'}.")
@@ -130,9 +132,10 @@ async def budget(session: Session, text: str) -> None:
         elif word not in ("call", "calls", "and", "usd"):
             cost = _amount(word.removeprefix("$"), example)
     if text:
-        session.caps = session.client.caps(calls, cost)
+        changes = BudgetOptions(max_calls=calls, max_cost=cost)
+        session.options = merged(session.options, changes)
         if session.live:
-            session.live.cap(calls, cost)
+            session.live.cap(changes)
     limits = [plural(calls, "call")] if calls is not None else []
     limits += [money(cost)] if cost is not None else []
     said = f"A run pauses before it passes {' or '.join(limits)}."
@@ -140,15 +143,17 @@ async def budget(session: Session, text: str) -> None:
 
 
 async def attach_files(session: Session, text: str) -> None:
-    library, setup = session.client.library, session.setup
+    library, options = session.client.library, session.options
     patterns = [text] if text and (library.project / text).exists() else split(text)
-    files = [] if fold(text) == "none" else list(dict.fromkeys([*setup.files, *patterns]))
+    files = (
+        [] if fold(text) == "none" else list(dict.fromkeys([*options.get("files", ()), *patterns]))
+    )
     session.view.status("Reading the files")
     convened = (
-        *planning.convene(setup, library),
+        *planning.convene(options, library),
         session.preview.rubric if session.preview else None,
     )
-    read = await asyncio.to_thread(shared_files, replace(setup, files=files), library, convened)
+    read = await asyncio.to_thread(shared_files, options | {"files": files}, library, convened)
     if text:
         await session.choose(files=files)
     sizes = [f"{file.name}, {plural(len(file.text), 'character')}" for file in read.files]
@@ -158,7 +163,7 @@ async def attach_files(session: Session, text: str) -> None:
 
 def _open_plan(session: Session) -> Plan:
     """The run's while it can be changed, and otherwise the next one's."""
-    return session.live.state.plan if session.live else session.sketch(session.setup)
+    return session.live.state.plan if session.live else session.sketch(session.options)
 
 
 def _chosen(plan: Plan, kind: str) -> str:
@@ -169,6 +174,16 @@ def _chosen(plan: Plan, kind: str) -> str:
 def _confirm(session: Session, text: str, taken: bool = False) -> None:
     late = "This run keeps what it began with. FORK runs it again with the change."
     session.view.show(literal(text), *[literal(late, "dim")] * bool(session.run and not taken))
+
+
+def _typed(option: Option, name: str, text: str) -> object:
+    if option.kind is list:
+        return [item.strip() for item in text.split("|")]
+    if option.kind is bool and fold(text) not in TRUTH:
+        raise InputError(f'"{text}" is not yes or no.', f"Try: SET {name}=yes")
+    if option.kind in (int, float):
+        return _amount(text, f"SET {name}=2", whole=option.kind is int)
+    return TRUTH[fold(text)] if option.kind is bool else text
 
 
 def _amount(word: str, example: str, whole: bool = False) -> float:

@@ -12,6 +12,7 @@ from moollm_committee.tui.commands import choosing, records
 from moollm_committee.tui.commands.drafts import editable
 from moollm_committee.tui.commands.registry import COMMANDS, named
 from moollm_committee.tui.commands.session import Session
+from moollm_committee.tui.commands.words import SETTABLE
 
 MAX_PATHS = 500
 
@@ -62,7 +63,7 @@ def _words(session: Session, name: str, given: list[str], typed: str) -> Iterabl
         "MODEL": ["local", *session.client.config.aliases, *(f"{id}=" for id in seats)],
         "OPEN": ["last"],
         "SAY": [f"@{id}" for id in seats if typed and id != "evaluator"],
-        "SET": [f"{key}=" for key in (*inputs, "options", *choosing.NUMBERS)],
+        "SET": [f"{key}=" for key in (*inputs, *(it.replace("_", "-") for it in SETTABLE))],
     }
     return () if given else first.get(name, ())
 

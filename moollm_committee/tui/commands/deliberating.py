@@ -80,7 +80,9 @@ async def stop(session: Session, text: str) -> None:
 async def go_on(session: Session, run: Run) -> None:
     """Advances as far as was last asked, putting each pause to the person on the way."""
     while True:
-        outcome = await run.advance(stage=session.stage, yes=session.yes, stream=True)
+        outcome = await run.advance(
+            stage=session.stage, yes=session.options.get("yes", False), stream=True
+        )
         if session.due != "ANSWER":
             report(session, await asyncio.to_thread(with_record, run.state, outcome))
             return

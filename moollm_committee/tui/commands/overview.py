@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -15,8 +16,10 @@ from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.reports.terminal import NEUTRAL, PALETTE, heading, literal
 from moollm_committee.reports.wording import percent
 from moollm_committee.rules.votes import label
+from moollm_committee.runs import RunOptions
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.text import title
+from moollm_committee.tui.commands.words import SETTABLE
 
 Votes = dict[str, list[Entry]]  # Each seat's positions, oldest first.
 
@@ -64,17 +67,20 @@ def models(seats: Mapping[str, Seat]) -> str:
     return "\n".join(f"{model}: {', '.join(names)}" for model, names in by_model.items())
 
 
-def inputs(plan: Plan) -> RenderableType:
+def inputs(plan: Plan, options: RunOptions) -> RenderableType:
     table = Table.grid(padding=(0, 2))
     rows = [
         (name, plan.inputs.get(name), " | ".join(spec.choices) or spec.about)
         for name, spec in plan.protocol.inputs.items()
         if not spec.recall
     ]
-    rows += [
-        ("options", " | ".join(plan.inputs["options"]), "What to vote on, as: lease | buy | wait"),
-        ("max-revisions", plan.max_revisions, "Revisions before escalating."),
-    ]
+    chosen = {**options, "max_revisions": plan.max_revisions}
+    for name, option in SETTABLE.items():
+        value: Any = chosen.get(name)
+        about = option.about
+        if option.kind is list:
+            value, about = " | ".join(value or ()), f"{option.about} Put | between several."
+        rows.append((name.replace("_", "-"), value, about))
     for name, value, about in rows:
         shown = "…" if isinstance(value, dict | list) else outline(value)[:40]
         table.add_row(literal(name, "bold"), literal(shown), literal(about, "dim"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ from moollm_committee.reports import terminal
 from moollm_committee.reports.comparison import facts_of
 from moollm_committee.reports.formats import FORMATS, SUFFIXES, render
 from moollm_committee.reports.terminal import literal
-from moollm_committee.runs import Run, Setup, seating
+from moollm_committee.runs import Run, seating
+from moollm_committee.runs.options import merged
 from moollm_committee.specs.yaml import editing
 from moollm_committee.tui.commands import overview, prompts
 from moollm_committee.tui.commands.choosing import model_changes
 from moollm_committee.tui.commands.deliberating import go_on, report
 from moollm_committee.tui.commands.drafts import FileDraft, editable, find_file
-from moollm_committee.tui.commands.session import Session, Work, merged
+from moollm_committee.tui.commands.session import Session, Work
 from moollm_committee.tui.commands.view import Guidance
 from moollm_committee.tui.commands.words import first_word, split, unquoted
 
@@ -47,7 +49,7 @@ async def fork(session: Session, text: str) -> Work:
     if kind and not value:
         raise InputError(f"FORK {kind} needs a value.", "See: HELP FORK")
     changes = merged(session.missed, _changes(parent, kind, value))
-    if not kind and changes == Setup():
+    if not (kind or changes):
         raise Guidance(
             "Nothing has changed. Say what to change, as in FORK fact They pay late, "
             "FORK rubric NAME or FORK from ROUND, or CALIBRATE a member first."
@@ -135,7 +137,7 @@ async def _pick_run(session: Session) -> str | None:
     return await session.view.pick("Runs", rows)
 
 
-def _changes(parent: Run, kind: str, value: str) -> dict[str, Any]:
+def _changes(parent: Run, kind: str, value: str) -> Mapping[str, Any]:
     match kind:
         case "card":
             return {"cards": split(value)}

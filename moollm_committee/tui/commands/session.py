@@ -1,9 +1,8 @@
 """What the console remembers between commands: the choices made, and the run in hand."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,9 @@ import msgspec
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.journal.state import RunState
-from moollm_committee.runs import Client, Run, Setup
+from moollm_committee.runs import Client, Run, RunOptions
+from moollm_committee.runs.options import applicable, merged
 from moollm_committee.specs.plan import Plan, Seat
-from moollm_committee.text import identifier
 from moollm_committee.tui.commands.drafts import editable
 from moollm_committee.tui.commands.view import Guidance, View
 
@@ -27,16 +26,14 @@ _NO_QUESTION = "What shall we decide?"  # Stands in, so that seats can be shown 
 class Session:
     """A run starts only when it is first needed, so every choice is open until then."""
 
-    def __init__(self, client: Client, view: View, setup: Setup, caps: Capped, yes: bool) -> None:
+    def __init__(self, client: Client, view: View, options: RunOptions) -> None:
         self.client = client
         self.view = view
-        self.setup = setup  # Of the next run.
-        self.caps = caps
-        self.yes = yes
-        self.preview: Plan | None = None  # What `setup` comes to. None while a file is faulty.
+        self.options = options  # Of the next run.
+        self.preview: Plan | None = None  # What `options` comes to. None while a file is faulty.
         self.run: Run | None = None
         self.latest: Run | None = None  # The run in hand, or else the last that was.
-        self.missed = Setup()  # The choices that came too late for the run, which FORK applies.
+        self.missed: RunOptions = {}  # Choices too late for the run, which FORK applies.
         self.offer = ""  # What a bare PRESENT would ask.
         self.stage: str | None = None  # How far the run was last told to go.
         self.work: asyncio.Task[None] | None = None  # The one command that may be calling models.
@@ -48,13 +45,19 @@ class Session:
         return self.run.state if self.run else None
 
     @property
+    def caps(self) -> Capped:
+        return self.client.caps(self.options)
+
+    @property
     def plan(self) -> Plan | None:
         return self.run.state.plan if self.run else self.preview
 
     @property
     def question(self) -> str:
         """The one on the table, or else the last that was."""
-        return self.setup.question or (self.latest.state.plan.question if self.latest else "")
+        return self.options.get("question", "") or (
+            self.latest.state.plan.question if self.latest else ""
+        )
 
     @property
     def live(self) -> Run | None:
@@ -71,8 +74,9 @@ class Session:
     def seats(self) -> dict[str, Seat]:
         """Who sits now, with any dials that were turned after the run."""
         seats = dict(self.run.state.seats if self.run else self.plan.seats if self.plan else {})
-        for id in seats.keys() & self.missed.dials.keys():
-            for dial, level in self.missed.dials[id].items():
+        dials = self.missed.get("dials", {})
+        for id in seats.keys() & dials.keys():
+            for dial, level in dials[id].items():
                 card = seats[id].card.with_dial(dial, level)
                 seats[id] = msgspec.structs.replace(seats[id], card=card)
         return seats
@@ -85,7 +89,7 @@ class Session:
     @property
     def due(self) -> str:
         """The command that comes next, or nothing once the run has finished."""
-        if self.run is None and not (self.setup.question and self.preview):
+        if self.run is None and not (self.options.get("question", "") and self.preview):
             return "PRESENT"
         if self.run and not self.live:
             return ""
@@ -107,7 +111,7 @@ class Session:
 
     def need_plan(self) -> Plan:
         """Raises the fault in a file, if that is why there is none."""
-        return self.plan or self.sketch(self.setup)
+        return self.plan or self.sketch(self.options)
 
     @property
     def advice(self) -> str:
@@ -118,10 +122,10 @@ class Session:
         }.get(self.due, f"Next: {self.due}, or RUN to go to the end.")
 
     async def choose(self, *, taken: bool = False, **changes: Any) -> Plan:
-        """Changes the setup, unless that is faulty. `taken` says the run in hand has it too."""
-        setup = merged(self.setup, changes)
-        self.preview = await asyncio.to_thread(self.sketch, setup)
-        self.setup = setup
+        """Changes the options, unless that is faulty. `taken` says the run in hand has it too."""
+        options = merged(self.options, changes)
+        self.preview = await asyncio.to_thread(self.sketch, options)
+        self.options = options
         if self.run and not taken:
             self.missed = merged(self.missed, changes)
         return self.preview
@@ -134,24 +138,28 @@ class Session:
         self._stamps = stamps
         self.client.library.forget()
         try:
-            self.preview = await asyncio.to_thread(self.sketch, self.setup)
+            self.preview = await asyncio.to_thread(self.sketch, self.options)
         except InputError:
             self.preview = None
             raise
 
-    def sketch(self, setup: Setup) -> Plan:
+    def sketch(self, options: RunOptions) -> Plan:
         """A plan with no question or files yet, less the choices that have no place in it."""
-        setup = replace(setup, question=setup.question or _NO_QUESTION, files=())
-        return self.client.plan(self._fitted(setup))
+        options = options | {"question": options.get("question") or _NO_QUESTION, "files": ()}
+        return self.client.plan(self._fitted(options))
 
     def full_plan(self) -> Plan:
-        setup = self._fitted(self.setup)
+        options = self._fitted(self.options)
         # A model or an input that silently went unused would pass for one that was used.
-        for kind, command in (("seats", "MODEL"), ("inputs", "SET")):
-            for name in getattr(self.setup, kind).keys() - getattr(setup, kind).keys():
+        unused = {
+            ("seats", "MODEL"): self.options.get("seats", {}).keys() - options["seats"].keys(),
+            ("inputs", "SET"): self.options.get("inputs", {}).keys() - options["inputs"].keys(),
+        }
+        for (kind, command), names in unused.items():
+            for name in names:
                 message = f'"{name}" is not one of the {kind} here.'
                 raise InputError(message, f"Drop it with: {command} {name}=")
-        return self.client.plan(setup)
+        return self.client.plan(options)
 
     async def started(self) -> Run:
         """The run in hand, which starts now if only its question has been put."""
@@ -167,11 +175,11 @@ class Session:
     def take(self, run: Run | None, replay: bool = False) -> None:
         """Puts a run in hand. The one before stays in the journal."""
         earlier, left = self.run, self.live
-        self.run, self.latest, self.missed = run, run or self.latest, Setup()
+        self.run, self.latest, self.missed = run, run or self.latest, {}
         self.stage = run.state.rounds[-1].stage if run and run.state.rounds else None
         if earlier or run:
             self.view.follow(run, replay)
-            self.setup = replace(self.setup, question="")
+            self.options = merged(self.options, {"question": None})
         if left and not (run and run.id == left.id):
             self.view.show(f"Run {left.id} is kept. Go back to it with: OPEN {left.id}")
 
@@ -186,22 +194,14 @@ class Session:
         await self.stop()
         await self.client.aclose()
 
-    def _fitted(self, setup: Setup) -> Setup:
-        bare = self.client.plan(replace(setup, files=(), seats={}, dials={}, inputs={}))
-        names = (identifier(seat.card.name) for seat in bare.seats.values())
-        seats = {*bare.seats, *bare.roles, *names, "evaluator"}
-        inputs = set(map(identifier, bare.protocol.inputs))
-        return replace(
-            setup,
-            seats={k: v for k, v in setup.seats.items() if identifier(k) in seats},
-            inputs={k: v for k, v in setup.inputs.items() if identifier(k) in inputs},
-            dials={id: dials for id, dials in setup.dials.items() if id in bare.seats},
-        )
+    def _fitted(self, options: RunOptions) -> RunOptions:
+        bare = options | {"files": (), "seats": {}, "dials": {}, "inputs": {}}
+        return applicable(options, self.client.plan(bare))
 
     def _stamp_files(self) -> dict[Path, int]:
-        library, setup = self.client.library, self.setup
-        given = (setup.committee, setup.protocol, setup.rubric)
-        paths = [library.project / it for it in given if isinstance(it, str)]
+        library, options = self.client.library, self.options
+        given = (options.get("committee"), options.get("protocol"), options.get("rubric"))
+        paths = [library.project / it for it in given if it]
         stamps = {}
         for path in (*editable(library).values(), *paths):
             with suppress(OSError, ValueError):
@@ -210,15 +210,3 @@ class Session:
 
 
 Opener = Callable[[View], Session]
-
-
-def merged(setup: Setup, changes: Mapping[str, Any]) -> Setup:
-    """`setup` with `changes`. Mappings are merged, and None takes a key out of one."""
-
-    def merge(old: Any, new: Any) -> Any:
-        if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
-            return new
-        both = {**old, **{key: merge(old.get(key), value) for key, value in new.items()}}
-        return {key: value for key, value in both.items() if value is not None}
-
-    return replace(setup, **{key: merge(getattr(setup, key), new) for key, new in changes.items()})

@@ -38,14 +38,14 @@ async def form_smart(session: Session, text: str) -> Work:
         formation = await selection.form_smart(
             session.client,
             topic,
-            session.setup,
+            session.options,
             size=int(sizes[-1]) if sizes else None,
             include=wished("+", "include="),
             exclude=wished("-", "exclude="),
             caps=session.caps,
         )
         async with session.turn:
-            await session.choose(committee=formation.committee)
+            await session.choose(formed=formation.committee)
             session.take(None)
         advice = literal(f"SAVE and a name keeps this committee. {session.advice}")
         session.view.show(KeepIndent(literal(selection.describe(formation))), advice, wide=True)
@@ -68,17 +68,21 @@ async def calibrate(session: Session, text: str) -> Work | None:
 
 
 async def save(session: Session, text: str) -> None:
-    library, plan, chosen = session.client.library, session.need_plan(), session.setup.committee
-    dials = _turned(session)
-    committee, _ = await asyncio.to_thread(convene, session.setup, library)
+    library, plan, chosen = (
+        session.client.library,
+        session.need_plan(),
+        session.options.get("committee"),
+    )
+    dials, is_formed = _turned(session), "formed" in session.options
+    committee, _ = await asyncio.to_thread(convene, session.options, library)
     seated = {id for id, seat in plan.seats.items() if seat.member}
     if committee.id != plan.committee and not seated <= {it.id for it in committee.members}:
         # The run in hand was opened, and has a committee of its own.
-        chosen, committee = plan.committee, library.committee(plan.committee)
-    if text or isinstance(chosen, Committee):
+        chosen, committee, is_formed = plan.committee, library.committee(plan.committee), False
+    if text or is_formed:
         name = unquoted(text) or committee.id
         paths = [saving.save_committee(library, _with_dials(committee, dials), name)]
-        await session.choose(taken=True, committee=paths[0].stem)
+        await session.choose(taken=True, committee=paths[0].stem, formed=None)
     else:
         paths = await asyncio.to_thread(saving.save_dials, library, chosen or committee.id, dials)
     if not paths:
@@ -122,7 +126,7 @@ def _turned(session: Session) -> Dials:
     dials: dict[str, dict[str, int]] = {}
     for event in session.run.state.calibrations if session.run else ():
         dials.setdefault(event.seat, {})[event.dial] = event.level
-    for id, levels in session.setup.dials.items():
+    for id, levels in session.options.get("dials", {}).items():
         dials.setdefault(id, {}).update(levels)
     seats = session.need_plan().seats
     return {id: levels for id, levels in dials.items() if id in seats and seats[id].member}

@@ -2,14 +2,17 @@
 
 import re
 
-_FLAGS = {
-    "--model": "MODEL",
-    "--seat": "MODEL",
-    "--set": "SET",
-    "--max-calls": "BUDGET",
-    "--max-cost": "BUDGET",
-    "--rubric": "RUBRIC",
+from moollm_committee.options import Options, declared
+
+SETTABLE = {
+    name: option
+    for name, option in declared(Options).items()
+    if option.command == "SET" and option.kind is not dict
 }
+"""The options that SET takes, besides a protocol's inputs."""
+
+_COMMANDS = {option.flag: option.command for option in declared(Options).values()}
+_COMMANDS |= {option.flag: f"SET {name.replace('_', '-')}" for name, option in SETTABLE.items()}
 
 
 def unquoted(text: str) -> str:
@@ -30,4 +33,4 @@ def first_word(text: str) -> tuple[str, str]:
 
 def in_commands(remedy: str) -> str:
     """A remedy that was written for the command line, with commands in place of its flags."""
-    return re.sub(r"--[a-z-]+", lambda flag: _FLAGS.get(flag[0], flag[0]), remedy)
+    return re.sub(r"--[a-z-]+", lambda flag: _COMMANDS.get(flag[0], flag[0]), remedy)

@@ -14,7 +14,7 @@ from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.mcp_server.service import Service
 from moollm_committee.project.attachments.collect import attach
 from moollm_committee.redaction import without_secrets
-from moollm_committee.runs import Setup
+from moollm_committee.runs import RunOptions
 from tests.support.command import speaker, write
 from tests.support.debates import saying
 
@@ -60,14 +60,14 @@ def through(way, committee, server, *patterns, board=None):
         batch = ["batch", "rows.jsonl", "--out", "out", "--json", *committee.model]
         return committee(*batch, *chosen).json["notes"]
     if way == "mcp":
-        asked = Setup(question="Should we?", protocol="vote", files=patterns, committee=board)
+        asked = RunOptions(question="Should we?", protocol="vote", files=patterns, committee=board)
         return asyncio.run(served(server, asked))
     files = [f"--file={it}" for it in patterns] if way == "--file" else []
     return committee.ask(*chosen, *files).json["notes"]
 
 
 async def served(server, asked):
-    terms = ServerPolicy(folder=Path.cwd(), model="openai/mock", api_base=server.url)
+    terms = ServerPolicy(Path.cwd(), {"model": "openai/mock", "api_base": server.url})
     async with aclosing(Service(terms)) as service:
         run = service.open(await service.start(asked))
         async for _ in service.follow(run, 60):
