@@ -24,7 +24,7 @@ async def deliberate(url: str, protocol: str, stream: bool = False, **more: obje
         )  # fmt: skip
         run = await client.start(client.plan(options))
         outcome = await run.advance(yes=True, stream=stream)
-        assert outcome["status"] != "failed", outcome["error"]
+        assert outcome.status != "failed", outcome.error
         return run.state
 
 

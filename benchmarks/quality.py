@@ -63,7 +63,7 @@ def grading() -> None:
                 "protocol": "grade.yml",
                 "inputs": {"work": work},
             }
-            totals.append(asyncio.run(finished(**given)).outcome["evaluation"]["weighted_total"])
+            totals.append(asyncio.run(finished(**given)).outcome.evaluation.weighted_total)
         sound, *poor = totals
         right += sum(sound > total for total in poor)
         print("sound {}, empty {}, off topic {}".format(*totals), flush=True)

@@ -72,25 +72,14 @@ def markdown(value: Any, names: Names | None = None, level: int = 2) -> str:
     return "\n\n".join(filter(None, [byline and f"*{title(byline[:1])}{byline[1:]}*", *sections]))
 
 
-def counted(tally: dict[str, Any], names: Names) -> str:
+def counted(counts: dict[str, int], names: Names) -> str:
     """`3 no, 1 yes, 1 abstain`."""
-    ranked = sorted(tally["counts"].items(), key=lambda count: -count[1])
+    ranked = sorted(counts.items(), key=lambda count: -count[1])
     return ", ".join(f"{n} {names.of(choice)}" for choice, n in ranked if n) or "no votes"
 
 
-def verdict(tally: dict[str, Any], names: Names) -> str:
-    winner = tally["winner"] or UNDECIDED
-    return f"{names.of(winner)} ({counted(tally, names)})"
-
-
-def headline(outcome: dict[str, Any], names: Names | None = None) -> str:
-    """How a run came out, in its protocol's own words, or by its tally or the name of its stop."""
-    result, decision = outcome.get("result") or {}, outcome.get("decision")
-    if own := result.get("headline"):
-        return f"{own} ({counted(decision, names or Names())})" if decision else str(own)
-    if decision:
-        return verdict(decision, names or Names())
-    return str(result.get("outcome", "")).replace("_", " ")
+def verdict(winner: str | None, counts: dict[str, int], names: Names) -> str:
+    return f"{names.of(winner or UNDECIDED)} ({counted(counts, names)})"
 
 
 def where_found(citation: dict[str, Any]) -> str:
@@ -103,7 +92,7 @@ def where_found(citation: dict[str, Any]) -> str:
 
 
 def _tally(tally: dict[str, Any], names: Names) -> str:
-    result = verdict(tally, names)
+    result = verdict(tally["winner"], tally["counts"], names)
     if len(result) > 80:  # The lines below show the count without naming long options again.
         result = names.of(tally["winner"] or UNDECIDED)
     lines = [f"Result: {result}"]

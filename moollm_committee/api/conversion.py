@@ -1,6 +1,8 @@
 """Between the API's small types and those of the engine, which are free to change."""
 
-from moollm_committee.api.types import Notice, Result, Turn
+from typing import cast
+
+from moollm_committee.api.types import Notice, Result, Status, Turn
 from moollm_committee.journal import events
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import outline, type_of
@@ -32,13 +34,13 @@ def turn_of(entry: Entry, state: RunState) -> Turn:
 
 
 def result_of(outcome: Outcome, state: RunState) -> Result:
-    said = outcome["deliberation"]
+    said = outcome.deliberation
     return Result(
         run=state.id,
-        status=outcome["status"],
-        winner=(outcome["decision"] or {}).get("winner"),
-        recommendation=outline(said["recommendation"], state.names) or None,
-        confidence=said["confidence"],
-        data=outcome,
+        status=cast(Status, outcome.status),
+        winner=outcome.decision.winner if outcome.decision else None,
+        recommendation=outline(said.recommendation, state.names) or None,
+        confidence=said.confidence,
+        data=outcome.to_json(),
         _state=state,
     )

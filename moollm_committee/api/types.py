@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.reports.formats import render
 
@@ -54,7 +55,7 @@ class Result:
         private: bool = False,
     ) -> str:
         """The decision record, as `committee show` prints it."""
-        return render(self._state, self.data, format, private)
+        return render(self._state, Outcome.from_json(self.data), format, private)
 
     def _repr_markdown_(self) -> str:
         return self.render()

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from moollm_committee.batch.arms import Arm, endpoint_pairing, make_arm
 from moollm_committee.batch.jobs import Job, Workload, make_job
 from moollm_committee.batch.ledger import Ledger
-from moollm_committee.journal.state import FINISHED
 from moollm_committee.plain_text import outline
 from moollm_committee.runs import Outcome, RunOptions
 from moollm_committee.specs.attachment import Attachment
@@ -64,19 +63,20 @@ def pairings(workload: Workload, judge: Arm, ledger: Ledger) -> Iterator[Pairing
 
 
 def judgement(pairing: Pairing, ledger: Ledger) -> Judgement:
-    one, other = (ledger.outcome(job.key) or {} for job in pairing[2:])
+    one, other = (ledger.outcome(job.key) for job in pairing[2:])
     points = None
-    if one.get("status") in FINISHED and other.get("status") in FINISHED:
-        points = _POINTS[one["result"]["better"]], -_POINTS[other["result"]["better"]]
-    runs = one.get("run"), other.get("run")
+    if one and other and one.finished and other.finished:
+        points = _POINTS[one.result["better"]], -_POINTS[other.result["better"]]
+    runs = one.run if one else None, other.run if other else None
     return Judgement(pairing.ours.row.id, pairing.theirs.arm.name, runs, points)
 
 
 def _case(workload: Workload, ledger: Ledger, *answers: Job) -> RunOptions:
     asked = workload.question(answers[0].row, answers[0].repeat, share_facts=True)
     files: Sequence[Attachment] = [
-        Attachment(f"{place} answer", _unsigned(ledger.outcome(job.key) or {}, job.options))
+        Attachment(f"{place} answer", _unsigned(outcome, job.options))
         for place, job in zip(("first", "second"), answers, strict=True)
+        if (outcome := ledger.outcome(job.key))
     ]
     return asked | {
         "attachments": [*workload.options["attachments"], *asked["attachments"], *files]
@@ -85,12 +85,12 @@ def _case(workload: Workload, ledger: Ledger, *answers: Job) -> RunOptions:
 
 def _unsigned(outcome: Outcome, options: Sequence[str]) -> str:
     """An answer in the one form that every arm has, with no count, seat or grade to know it by."""
-    said, decision = outcome["deliberation"], outcome["decision"]
-    winner = decision and (decision["winner"] or "undecided")
+    said, decision = outcome.deliberation, outcome.decision
+    winner = decision and (decision.winner or "undecided")
     return outline(
         {
-            "answer": None if winner in outcome["models"].keys() - set(options) else winner,
-            "reasons": said["recommendation"] or _anonymous(outcome["result"]),
+            "answer": None if winner in outcome.models.keys() - set(options) else winner,
+            "reasons": said.recommendation or _anonymous(outcome.result),
         }
     )
 

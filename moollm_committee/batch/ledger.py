@@ -15,7 +15,8 @@ import msgspec
 from moollm_committee.batch.jobs import Job
 from moollm_committee.digests import digest
 from moollm_committee.errors import InputError, StorageError
-from moollm_committee.journal.state import FINISHED, RunState
+from moollm_committee.journal.outcome import FINISHED
+from moollm_committee.journal.state import RunState
 from moollm_committee.project.batch_folder import LEDGER, RESULTS
 from moollm_committee.rules.votes import tally
 from moollm_committee.runs import Outcome
@@ -94,17 +95,24 @@ class Ledger:
         )
 
     def end(self, key: str, outcome: Outcome, state: RunState | None) -> None:
-        stored = outcome | {"first_majority": state and _first_majority(state)}
+        stored = outcome.to_json() | {"first_majority": state and _first_majority(state)}
         spent = (state.calls, state.spent) if state else (0, 0)
         self._do(
             "UPDATE runs SET status = ?, outcome = ?, calls = max(calls, ?), cost = max(cost, ?) "
             "WHERE key = ?",
-            *(outcome["status"], msgspec.json.encode(stored).decode(), *spent, key),
+            *(outcome.status, msgspec.json.encode(stored).decode(), *spent, key),
         )
 
     def outcome(self, key: str) -> Outcome | None:
+        return self.ended(key)[0]
+
+    def ended(self, key: str) -> tuple[Outcome | None, str | None]:
+        """A run's last outcome, and what won its first round of votes."""
         found = self._do("SELECT outcome FROM runs WHERE key = ? AND outcome NOT NULL", key)
-        return msgspec.json.decode(found[0][0], type=Outcome) if found else None
+        if not found:
+            return None, None
+        stored = msgspec.json.decode(found[0][0])
+        return Outcome.from_json(stored), stored["first_majority"]
 
     def _open(self) -> str:
         for setting in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):

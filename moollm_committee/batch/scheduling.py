@@ -15,8 +15,7 @@ from moollm_committee.batch.ledger import Ledger
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Activity, Capped, Stamped
-from moollm_committee.journal.outcome import unstarted
-from moollm_committee.journal.state import FINISHED
+from moollm_committee.journal.outcome import Outcome
 from moollm_committee.models.budget import Budget
 from moollm_committee.runs import Client, Run, Signal
 from moollm_committee.runs.preflight import Preflight
@@ -143,16 +142,16 @@ class Scheduler:
                 await run.amend({"api_base": api_base})
             await self.executor.advance(run, self.budget, allowance)
         except CommitteeError as error:
-            failure = unstarted(error, "failed", job.row.question)
+            failure = Outcome.unstarted(error, "failed", job.row.question)
         finally:  # Also when it is cancelled, so that the results say how far it got.
-            outcome = (run.state.outcome or run.outcome) if run else failure or {}
-            if failure:
-                outcome = outcome | {key: failure[key] for key in ("status", "error")}
-            if outcome:
+            if outcome := run.outcome if run else failure:
+                if failure:
+                    outcome = replace(outcome, status="failed", error=failure.error)
                 self.ledger.end(job.key, outcome, run.state if run else None)
-        if (pending := outcome.get("pending", {})).get("budget"):
-            return str(pending["prompt"])
-        self.progress.ended["finished" if outcome["status"] in FINISHED else outcome["status"]] += 1
+        assert outcome
+        if outcome.out_of_budget:
+            return outcome.obstacle
+        self.progress.ended["finished" if outcome.finished else outcome.status] += 1
         return None
 
     def _open(self, job: Job) -> Run:

@@ -3,12 +3,15 @@
 import os
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from moollm_committee.errors import CommitteeError, InputError, suggest
 from moollm_committee.text import printable
+
+if TYPE_CHECKING:
+    from moollm_committee.journal.outcome import Status
 
 # By section of the help: each command's module, and what it does.
 COMMANDS = {
@@ -100,13 +103,13 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     sys.exit(code if isinstance(code, int) else 0)
 
 
-def _report(error: CommitteeError, status: str, code: int, arguments: list[str]) -> int:
+def _report(error: CommitteeError, status: "Status", code: int, arguments: list[str]) -> int:
     click.echo(printable(str(error)), err=True)
     if "--json" in arguments or "--format json" in " ".join(arguments).replace("=", " "):
         from moollm_committee.cli.output import print_json
-        from moollm_committee.journal.outcome import unstarted
+        from moollm_committee.journal.outcome import Outcome
 
-        print_json(unstarted(error, status))
+        print_json(Outcome.unstarted(error, status).to_json())
     return code
 
 

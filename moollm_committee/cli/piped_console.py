@@ -13,7 +13,7 @@ from moollm_committee.cli.printing import PIPED_WIDTH, show
 from moollm_committee.cli.progress import Progress
 from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import CommitteeError, InputError
-from moollm_committee.journal.outcome import EXIT_CODES
+from moollm_committee.journal.outcome import EXIT_CODES, Pending
 from moollm_committee.reports import terminal
 from moollm_committee.reports.terminal import literal
 from moollm_committee.runs import Run
@@ -55,10 +55,9 @@ class Lines:
                 self.show(literal(run.state.plan.question), *terminal.transcript(run.state))
             self._following.enter_context(Progress(run, self.console))
 
-    async def consult(self, run: Run) -> bool:
-        pending = run.outcome["pending"]
-        example = " ".join(f"{name}=..." for name in pending["schema"]["properties"])
-        asked = [pending["material"], pending["prompt"], describe(pending["schema"])]
+    async def consult(self, run: Run, pending: Pending) -> bool:
+        example = " ".join(f"{name}=..." for name in pending.schema["properties"])
+        asked = [pending.material, pending.prompt, describe(pending.schema)]
         self.show(literal("\n".join(["", *filter(None, asked), f"Write: ANSWER {example}"])))
         return False
 
@@ -88,5 +87,5 @@ def read_commands(open_session: Opener) -> int:
                         loop.run(execute(session, line))
         finally:
             loop.run(session.close())
-    status = session.latest and session.latest.outcome["status"]
+    status = session.latest and session.latest.outcome.status
     return EXIT_CODES.get(status, EXIT_CODES["paused"]) if status else view.code

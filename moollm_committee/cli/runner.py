@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from moollm_committee.cli.output import print_json
 from moollm_committee.cli.printing import console, show
@@ -63,19 +64,19 @@ class Runner:
                         return outcome
             except (KeyboardInterrupt, click.Abort):
                 pass
-        return run.outcome if run.state.finished else run.outcome | {"status": "interrupted"}
+        return run.outcome if run.state.finished else replace(run.outcome, status="interrupted")
 
     def report(self, run: Run, outcome: Outcome) -> int:
         outcome = with_record(run.state, outcome)
         if self.options["as_json"]:
-            print_json(outcome)
+            print_json(outcome.to_json())
         else:
             if not self.options["quiet"]:
                 click.echo(err=True)
             show(terminal.summary(outcome, run.state))
         if advice := _advice(outcome):
             click.echo(printable(f"\n{advice}"), err=True)
-        return EXIT_CODES[outcome["status"]]
+        return EXIT_CODES[outcome.status]
 
     def waiting(self, text: str) -> Any:
         errors = console(stderr=True)
@@ -105,16 +106,13 @@ def _opening(run: Run) -> Iterator[Any]:
 
 def _answer(run: Run, outcome: Outcome) -> bool:
     """Asks the person at the terminal, if the run waits for an answer."""
-    pending = outcome.get("pending", {})
-    if "place" not in pending:
+    if not (pending := outcome.checkpoint):
         return False
-    asked = KeepIndent(terminal.literal(f"\n{pending['material']}\n"))
-    show(asked, terminal.literal(pending["prompt"], "bold"), on=console(stderr=True))
+    asked = KeepIndent(terminal.literal(f"\n{pending.material}\n"))
+    show(asked, terminal.literal(pending.prompt, "bold"), on=console(stderr=True))
     while True:
         try:
-            run.answer(
-                {name: _ask(name, it) for name, it in pending["schema"]["properties"].items()}
-            )
+            run.answer({name: _ask(name, it) for name, it in pending.schema["properties"].items()})
         except InputError as error:
             click.echo(printable(error.message), err=True)
         else:
@@ -129,21 +127,19 @@ def _ask(name: str, field: dict[str, Any]) -> Any:
 
 
 def _advice(outcome: Outcome) -> str:
-    resume, pending = f"committee resume {outcome['run']}", outcome.get("pending")
-    if outcome["status"] == "interrupted":
+    resume, pending = f"committee resume {outcome.run}", outcome.pending
+    if outcome.status == "interrupted":
         return f"Nothing is lost. Go on with: {resume}"
-    if error := outcome.get("error"):
-        return f"{error['message']}\n  {error['remedy']}"
+    if error := outcome.error:
+        return f"{error.message}\n  {error.remedy}"
     if not pending:
         return ""
-    if "place" not in pending:
-        return f"{pending['prompt']}\n  Go on with: {resume}"
-    fields = pending["schema"]["properties"]
+    if not pending.place:
+        return f"{pending.prompt}\n  Go on with: {resume}"
+    fields = pending.schema["properties"]
     answers = " ".join(f"--answer {name}=..." for name in fields)
     shortcut = (
-        f"\nOr approve with: {resume} --yes"
-        if pending["approval"] and "action" not in fields
-        else ""
+        f"\nOr approve with: {resume} --yes" if pending.approval and "action" not in fields else ""
     )
-    asked = f"{pending['material']}\n\n{pending['prompt']}".strip()
-    return f"{asked}\n{describe(pending['schema'])}\nAnswer with: {resume} {answers}{shortcut}"
+    asked = f"{pending.material}\n\n{pending.prompt}".strip()
+    return f"{asked}\n{describe(pending.schema)}\nAnswer with: {resume} {answers}{shortcut}"

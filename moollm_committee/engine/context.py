@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.journal import events
-from moollm_committee.journal.outcome import absences
+from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
 from moollm_committee.names import HUMAN, Names
 from moollm_committee.record import Entry, Record, Selector, Version
@@ -92,7 +92,7 @@ class Context:
         """Opens the next round, and returns how many times this step has now run."""
         is_new = self.round >= len(self.state.rounds)
         if is_new and work and self.stage not in (None, step.stage):
-            raise Pause({"prompt": f"Next comes {step.stage}.", "schema": {}, "stage": step.stage})
+            raise Pause(Pending(f"Next comes {step.stage}.", {}, stage=step.stage))
         self.round += 1
         if is_new:
             speakers = tuple(dict.fromkeys(speakers))
@@ -125,7 +125,7 @@ class Context:
         if name == "round":
             return self.repeat
         if name == "absent":
-            return [absence for absence in absences(self.state) if absence["round"] <= self.round]
+            return [asdict(it) for it in self.state.absent if it.round <= self.round]
         if name == "files":
             return [file.name for file in self.plan.files]
         if name in self.plan.protocol.roles:

@@ -1,11 +1,14 @@
-"""Maps the record to the fields that a run reports."""
+"""Maps the record to what a run reports."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from msgspec import convert
+from msgspec.structs import replace
+
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError
-from moollm_committee.journal.outcome import blank_fields
+from moollm_committee.journal.outcome import Decision, Deliberation, Evaluation, Outcome, Shortfall
 from moollm_committee.plain_text import is_blank, markdown, says_nothing, type_of
 from moollm_committee.record import Selector
 from moollm_committee.rules.votes import UNDECIDED, as_list
@@ -13,13 +16,15 @@ from moollm_committee.specs.protocols.types import Output, Stop
 
 
 class Ending(NamedTuple):
-    fields: dict[str, Any]  # deliberation, decision, result and evaluation.
+    outcome: Outcome  # As far as the record gives it. The journal adds the models and the cost.
     files: dict[str, str]
     folder: str | None
     remember: dict[str, Any]
-    status: str = ""
     escalate: bool = False
     grade: dict[str, Any] | None = None
+
+    def reporting(self, **changes: Any) -> "Ending":
+        return self._replace(outcome=replace(self.outcome, **changes))
 
 
 def ending(context: Context, stop: Stop) -> Ending:
@@ -28,9 +33,9 @@ def ending(context: Context, stop: Stop) -> Ending:
     words = {
         key: " ".join(context.text(it or "", stop.line).split()) for key, it in templates.items()
     }
-    result = {**end.fields["result"], "outcome": stop.outcome}
+    result = {**end.outcome.result, "outcome": stop.outcome}
     result |= {key: text for key, text in words.items() if text}
-    return end._replace(fields=end.fields | {"result": result}, escalate=stop.escalate)
+    return end.reporting(result=result)._replace(escalate=stop.escalate)
 
 
 def verdict(attempts: Sequence[Ending], ungraded: Ending | None = None) -> Ending:
@@ -38,19 +43,17 @@ def verdict(attempts: Sequence[Ending], ungraded: Ending | None = None) -> Endin
     best = ungraded or max(reversed(attempts), key=_merit)
     passed = best.grade is None or best.grade["passed"]
     fine = "decided" if ungraded else "accepted"
-    return best._replace(
-        fields=best.fields | {"evaluation": _evaluation(attempts, best.grade)},
-        status=fine if passed and not best.escalate else "escalated",
-    )
+    status = fine if passed and not best.escalate else "escalated"
+    return best.reporting(status=status, evaluation=_evaluation(attempts, best.grade))
 
 
 def with_nothing_to_grade(attempts: Sequence[Ending], blank: Ending) -> Ending:
     """Work that was due a grade and came out blank has not passed."""
     end = verdict(attempts) if attempts else verdict([], ungraded=blank)
     cause = "The last revision" if attempts else "The work to be graded"
-    result = end.fields["result"]
+    result = end.outcome.result
     note = " ".join(filter(None, [result.get("note"), f"{cause} was blank."]))
-    return end._replace(fields=end.fields | {"result": result | {"note": note}}, status="escalated")
+    return end.reporting(status="escalated", result=result | {"note": note})
 
 
 def unfinished(context: Context, output: Output, attempts: Sequence[Ending]) -> Ending:
@@ -62,9 +65,7 @@ def unfinished(context: Context, output: Output, attempts: Sequence[Ending]) -> 
 
     end = _ending(context, output, as_far_as_known)
     latest = attempts[-1].grade if attempts else None
-    return end._replace(
-        fields=end.fields | {"evaluation": _evaluation(attempts, latest)}, remember={}
-    )
+    return end.reporting(evaluation=_evaluation(attempts, latest))._replace(remember={})
 
 
 def _ending(context: Context, output: Output, value: Callable[[str], Any]) -> Ending:
@@ -72,23 +73,23 @@ def _ending(context: Context, output: Output, value: Callable[[str], Any]) -> En
     tally = value(output.decision) if output.decision else None
     said = _said(value(output.deliberation) if output.deliberation else None)
     work = context.record.view(map(Selector, output.deliverable))
-    deliberation = blank_fields(plan.question)["deliberation"] | said
-    deliberation["for_evaluator"] = bool(plan.rubric) and not says_nothing([e.value for e in work])
+    said["for_evaluator"] = bool(plan.rubric) and not says_nothing([it.value for it in work])
     decision = None
     if tally and type_of(tally) == "tally":
-        deliberation["positions"] = {
+        said["positions"] = {
             seat: {key: vote[key] for key in ("stance", "confidence", "choice")}
             for seat, vote in tally["votes"].items()
         }
-        decision = {key: tally[key] for key in ("winner", "counts", "dissent", "changed")}
         winner = tally["winner"] or UNDECIDED
-        decision["recommendation_departs"] = said.get("choice", winner) != winner
+        departs = said.get("choice", winner) != winner
+        decision = convert(tally | {"recommendation_departs": departs}, Decision)
 
     def values(sources: dict[str, str]) -> dict[str, Any]:
         return {name: it for name, source in sources.items() if not is_blank(it := value(source))}
 
+    deliberation = Deliberation.of(said | {"question": plan.question})
     return Ending(
-        {"deliberation": deliberation, "decision": decision, "result": values(output.result)},
+        Outcome(context.state.id, "running", deliberation, decision, values(output.result)),
         files={
             name: f"# {name.removesuffix('.md')}\n\n{markdown(it, context.names)}\n"
             for name, it in values(output.files).items()
@@ -115,20 +116,20 @@ def _merit(attempt: Ending) -> tuple[bool, float]:
     return attempt.grade["passed"], attempt.grade["weighted_total"]
 
 
-def _evaluation(attempts: Sequence[Ending], grade: dict[str, Any] | None) -> dict[str, Any] | None:
+def _evaluation(attempts: Sequence[Ending], grade: dict[str, Any] | None) -> Evaluation | None:
     if grade is None:
         return None
     criteria = grade["criteria"]
-    return {
-        "scores": {name: criterion["score"] for name, criterion in criteria.items()},
-        "weighted_total": grade["weighted_total"],
-        "threshold": grade["threshold"],
-        "passed": grade["passed"],
-        "attempts": len(attempts),
-        "best_attempt": grade["attempt"],
-        "missed": {
-            name: {"reason": criterion["reason"], "checks": criterion["missed"]}
+    return Evaluation(
+        scores={name: criterion["score"] for name, criterion in criteria.items()},
+        weighted_total=grade["weighted_total"],
+        threshold=grade["threshold"],
+        passed=grade["passed"],
+        attempts=len(attempts),
+        best_attempt=grade["attempt"],
+        missed={
+            name: Shortfall(criterion["reason"], criterion["missed"])
             for name, criterion in criteria.items()
             if criterion["score"] < grade["threshold"]
         },
-    }
+    )

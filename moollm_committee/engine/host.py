@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.events import Draft, Event
+from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
 from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Schema
 from moollm_committee.record import Entry
@@ -55,7 +56,7 @@ class Host(Protocol):
 class Pause(Exception):
     """The run waits for a person. `pending` says what for."""
 
-    def __init__(self, pending: dict[str, Any]) -> None:
+    def __init__(self, pending: Pending) -> None:
         self.pending = pending
 
 

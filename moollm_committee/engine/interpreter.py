@@ -52,7 +52,7 @@ class Interpreter:
             assert stop, "a protocol ends with a stop that always applies"
             self._output = stop.output
             attempt = ending(self.context, stop)
-            if not attempt.fields["deliberation"]["for_evaluator"]:
+            if not attempt.outcome.deliberation.for_evaluator:
                 if self.context.plan.rubric and stop.output.deliverable:
                     return with_nothing_to_grade(self.attempts, attempt)
                 return verdict(self.attempts, ungraded=attempt)

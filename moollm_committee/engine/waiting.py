@@ -1,7 +1,6 @@
 """Steps that wait on the world outside: a person's answer, or a command's result."""
 
 from textwrap import indent
-from typing import Any
 
 from moollm_committee.engine import prompts
 from moollm_committee.engine.context import Context
@@ -9,7 +8,7 @@ from moollm_committee.engine.host import Host, Pause
 from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.turns import CheckError, SeatTurn, shown
 from moollm_committee.journal.events import Answered, Exited, Launched
-from moollm_committee.messages import Schema
+from moollm_committee.journal.outcome import Pending
 from moollm_committee.names import HUMAN
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry, Selector
@@ -40,7 +39,7 @@ def consult(host: Host, context: Context, step: Ask, approve: bool) -> None:
         _for_a_person(context, it) for it in to_read if not is_blank(it.value)
     )
     prompt = prompts.sections(objection, turn.task)
-    raise Pause(_pending(turn.place, prompt, turn.schema, material, step.approval))
+    raise Pause(Pending(prompt, turn.schema, material, step.approval, turn.place))
 
 
 async def execute(host: Host, context: Context, step: Exec) -> None:
@@ -76,16 +75,4 @@ def _after_interruption(host: Host, place: str, command: str) -> str:
         f'The command "{command}" was started and never finished. '
         "Keep the changes that it had made and go on, or rerun it from the start?"
     )
-    raise Pause(_pending(question, prompt, _INTERRUPTED, "", approval=True))
-
-
-def _pending(
-    place: str, prompt: str, schema: Schema, material: str, approval: bool
-) -> dict[str, Any]:
-    return {
-        "prompt": prompt,
-        "schema": schema,
-        "material": material,
-        "approval": approval,
-        "place": place,
-    }
+    raise Pause(Pending(prompt, _INTERRUPTED, "", approval=True, place=question))

@@ -140,7 +140,7 @@ class Resumed(_Event, frozen=True):
 
 
 class Ended(_Event, frozen=True):
-    outcome: dict[str, Any]
+    outcome: dict[str, Any]  # An `Outcome`, as JSON.
 
 
 Event = (

@@ -1,12 +1,23 @@
-"""What a run reports: the one JSON value of `ask --json`."""
+"""What a run reports. It becomes JSON only at the edge, for `ask --json` and for storing."""
 
-from typing import Any
+from typing import Any, Literal, Self, TypedDict
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from moollm_committee.errors import CommitteeError
-from moollm_committee.journal.state import RunState
+from moollm_committee.messages import Schema
+from moollm_committee.names import Names
+from moollm_committee.plain_text import counted, verdict
 
-Outcome = dict[str, Any]
+Status = Literal[
+    "accepted", "decided", "escalated", "paused", "failed", "interrupted", "running", "invalid"
+]
+Json = dict[str, Any]
+Choice = Any  # Text, unless a tally's `meanings` make it something else.
 
+FINISHED = ("accepted", "decided", "escalated")
 EXIT_CODES = {
     "accepted": 0,
     "decided": 0,
@@ -18,71 +29,157 @@ EXIT_CODES = {
 }
 
 
-def outcome(
-    state: RunState, status: str, fields: dict[str, Any] | None = None, **more: Any
-) -> Outcome:
-    plan, usage = state.plan, state.usage
-    # Unless the run is under way, a request that never ended was lost with its process.
-    unsettled = 0.0 if status == "running" else state.unsettled
-    answered = [request for request in state.requests if request.place in state.replies]
-    return {
-        "run": state.id,
-        "status": status,
-        **(fields or blank_fields(plan.question)),
-        "usage": {
-            "calls": state.calls,
-            "input_tokens": usage.input_tokens,
-            "output_tokens": usage.output_tokens,
-            "cached_tokens": usage.cached_tokens,
-            "cost": None if usage.cost is None else round(usage.cost + unsettled, 8),
-            "lost_cost": round(state.lost + unsettled, 8),
-            "seconds": round(state.seconds, 2),
-        },
-        "committee": plan.committee,
-        "protocol": plan.protocol.name,
-        "mode": plan.mode,
-        "simulated": any(len(request.seats) > 1 for request in answered),
-        "models": {seat: request.model for request in answered for seat in request.seats},
-        "absent": absences(state),
-        "notes": list(state.notes),
-        "files": [],
-        **more,
-    }
+class Vote(TypedDict, total=False):
+    """As a tally holds it. A protocol chooses the types of the last three."""
+
+    seat: str
+    choice: Choice
+    stance: Any
+    confidence: Any
+    reason: Any
 
 
-def current(state: RunState, is_held: bool) -> Outcome:
-    """The outcome of any run. One that has none is running or, if nobody holds it, was killed."""
-    return state.outcome or outcome(state, "running" if is_held else "interrupted")
+class Deliberation(Struct, frozen=True):
+    question: str | None
+    positions: dict[str, Vote] = {}
+    key_tensions: list[Any] = []
+    evidence_gaps: list[Any] = []
+    recommendation: Any = None
+    confidence: int | float | None = None
+    for_evaluator: bool = False
+    more: Json = {}  # Whatever else the protocol gives. In JSON these stand beside the others.
+
+    @classmethod
+    def of(cls, fields: Json) -> Self:
+        own = {key: fields[key] for key in cls.__struct_fields__[:-1] if key in fields}
+        return cls(**own, more={key: it for key, it in fields.items() if key not in own})
+
+    def flattened(self) -> Json:
+        return {key: it for key, it in asdict(self).items() if key != "more"} | self.more
 
 
-def unstarted(
-    error: CommitteeError, status: str = "invalid", question: str | None = None
-) -> Outcome:
-    """The outcome of a run that never started."""
-    return {
-        "run": None,
-        "status": status,
-        **blank_fields(question),
-        "usage": {"calls": 0, "input_tokens": 0, "output_tokens": 0, "cost": 0.0},
-        "error": {"message": error.message, "remedy": error.remedy},
-    }
+class Change(Struct, frozen=True):
+    seat: str
+    was: str = field(name="from")
+    now: str = field(name="to")
 
 
-def blank_fields(question: str | None) -> dict[str, Any]:
-    deliberation: dict[str, Any] = {
-        "question": question,
-        "positions": {},
-        "key_tensions": [],
-        "evidence_gaps": [],
-        "recommendation": None,
-        "confidence": None,
-        "for_evaluator": False,
-    }
-    return {"deliberation": deliberation, "decision": None, "result": {}, "evaluation": None}
+class Decision(Struct, frozen=True):
+    winner: Choice | None
+    counts: dict[str, int]
+    dissent: list[Vote]
+    changed: list[Change]
+    recommendation_departs: bool = False
 
 
-def absences(state: RunState) -> list[dict[str, Any]]:
-    return [
-        {"seat": gone.seat, "step": gone.step, "round": gone.round, "reason": gone.reason}
-        for gone in state.absences.values()
-    ]
+class Shortfall(Struct, frozen=True):
+    reason: str
+    checks: list[str]
+
+
+class Evaluation(Struct, frozen=True):
+    scores: dict[str, int | float]
+    weighted_total: int | float
+    threshold: int | float
+    passed: bool
+    attempts: int
+    best_attempt: int
+    missed: dict[str, Shortfall]
+
+
+class Spending(Struct, frozen=True):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = 0.0
+    lost_cost: float = 0.0
+    seconds: float = 0.0
+
+
+class Absence(Struct, frozen=True):
+    seat: str
+    step: str
+    round: int
+    reason: str
+
+
+class Pending(Struct, frozen=True, omit_defaults=True):
+    """What a paused run waits for: an answer at a `place`, the next `stage`, or a larger budget."""
+
+    prompt: str
+    schema: Schema
+    material: str | None = None  # These two come with a place.
+    approval: bool | None = None
+    place: str | None = None
+    stage: str | None = None
+    budget: bool = False
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    message: str
+    remedy: str
+    seats: list[str] | None = None  # Those whose turns failed, if the run had begun.
+
+
+class Outcome(Struct, frozen=True):
+    run: str | None
+    status: Status
+    deliberation: Deliberation
+    decision: Decision | None = None
+    result: Json = {}  # Its keys are the protocol's.
+    evaluation: Evaluation | None = None
+    usage: Spending = Spending()
+    committee: str | None = None
+    protocol: str | None = None
+    mode: str | None = None
+    simulated: bool = False
+    models: dict[str, str] = {}
+    absent: list[Absence] = []
+    notes: list[str] = []
+    files: list[str] = []
+    pending: Pending | None = None
+    error: Failure | None = None
+
+    @classmethod
+    def unstarted(cls, error: CommitteeError, status: Status, question: str | None = None) -> Self:
+        failure = Failure(error.message, error.remedy)
+        return cls(None, status, Deliberation(question), error=failure)
+
+    @classmethod
+    def from_json(cls, data: Json) -> Self:
+        return msgspec.convert(data | {"deliberation": Deliberation.of(data["deliberation"])}, cls)
+
+    def to_json(self) -> Json:
+        data = asdict(self) | {"deliberation": self.deliberation.flattened()}
+        absent = [
+            key for key in ("committee", "protocol", "mode", "pending", "error") if not data[key]
+        ]
+        return dict(msgspec.to_builtins({key: it for key, it in data.items() if key not in absent}))
+
+    @property
+    def finished(self) -> bool:
+        return self.status in FINISHED
+
+    @property
+    def checkpoint(self) -> Pending | None:
+        """The pause, if it is one that a person can answer."""
+        return self.pending if self.pending and self.pending.place else None
+
+    @property
+    def out_of_budget(self) -> bool:
+        return bool(self.pending and self.pending.budget)
+
+    @property
+    def obstacle(self) -> str:
+        """Why it has not finished, if it failed or paused."""
+        return self.error.message if self.error else self.pending.prompt if self.pending else ""
+
+    def headline(self, names: Names | None = None) -> str:
+        """How it came out, in its protocol's own words, or by its tally or the name of its stop."""
+        decision, names = self.decision, names or Names()
+        if own := self.result.get("headline"):
+            return f"{own} ({counted(decision.counts, names)})" if decision else str(own)
+        if decision:
+            return verdict(decision.winner, decision.counts, names)
+        return str(self.result.get("outcome", "")).replace("_", " ")

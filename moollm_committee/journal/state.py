@@ -8,6 +8,14 @@ from msgspec.structs import replace
 
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Stamped
+from moollm_committee.journal.outcome import (
+    FINISHED,
+    Absence,
+    Deliberation,
+    Outcome,
+    Spending,
+    Status,
+)
 from moollm_committee.messages import Reply, Usage
 from moollm_committee.names import HUMAN, Names
 from moollm_committee.plain_text import is_blank, type_of
@@ -15,8 +23,6 @@ from moollm_committee.record import Entry
 from moollm_committee.rules.votes import as_list
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.specs.protocols.types import EVALUATOR
-
-FINISHED = ("accepted", "decided", "escalated")
 
 
 class RunState:
@@ -49,7 +55,7 @@ class RunState:
         self.lost = 0.0  # The part of the cost that bought no reply.
         self._settled = 0.0  # The part of the cost that is known.
         self._in_flight: dict[str, float] = {}  # Worst costs, by place.
-        self.outcome: dict[str, Any] | None = None  # None while it runs, or if it was killed.
+        self.outcome: Outcome | None = None  # None while it runs, or if it was killed.
         for stamped in rest:
             self.apply(stamped)
 
@@ -102,7 +108,7 @@ class RunState:
                 self._lose(self.unsettled)  # The last process was killed.
                 self._in_flight.clear()
             case events.Ended():
-                self.outcome = event.outcome
+                self.outcome = Outcome.from_json(event.outcome)
 
     @property
     def spent(self) -> float:
@@ -116,7 +122,7 @@ class RunState:
 
     @property
     def status(self) -> str:
-        return str(self.outcome["status"]) if self.outcome else "running"
+        return self.outcome.status if self.outcome else "running"
 
     @property
     def finished(self) -> bool:
@@ -139,6 +145,44 @@ class RunState:
     def names(self) -> Names:
         seats = {id: seat.card.name for id, seat in self.seats.items()}
         return Names({HUMAN: "The chair"} | seats, self.options)
+
+    @property
+    def absent(self) -> list[Absence]:
+        return [Absence(it.seat, it.step, it.round, it.reason) for it in self.absences.values()]
+
+    def current(self, is_held: bool) -> Outcome:
+        """The outcome of any run. One that has none is running or, if nobody holds it, killed."""
+        return self.outcome or self.in_progress("running" if is_held else "interrupted")
+
+    def in_progress(self, status: Status) -> Outcome:
+        return self.completed(Outcome(self.id, status, Deliberation(self.plan.question)))
+
+    def completed(self, outcome: Outcome) -> Outcome:
+        """`outcome` with what only the journal knows: who was asked, and what that cost."""
+        usage = self.usage
+        # Unless the run is under way, a request that never ended was lost with its process.
+        unsettled = 0.0 if outcome.status == "running" else self.unsettled
+        answered = [request for request in self.requests if request.place in self.replies]
+        spending = Spending(
+            self.calls,
+            usage.input_tokens,
+            usage.output_tokens,
+            usage.cached_tokens,
+            cost=None if usage.cost is None else round(usage.cost + unsettled, 8),
+            lost_cost=round(self.lost + unsettled, 8),
+            seconds=round(self.seconds, 2),
+        )
+        return replace(
+            outcome,
+            usage=spending,
+            committee=self.plan.committee,
+            protocol=self.plan.protocol.name,
+            mode=self.plan.mode,
+            simulated=any(len(request.seats) > 1 for request in answered),
+            models={seat: request.model for request in answered for seat in request.seats},
+            absent=self.absent,
+            notes=list(self.notes),
+        )
 
     def is_notable(self, entry: Entry) -> bool:
         """Whether a transcript shows it."""

@@ -12,9 +12,9 @@ from moollm_committee.errors import StorageError
 from moollm_committee.journal.events import Ended, Event, Resumed, Stamped, Started
 from moollm_committee.journal.index import Index
 from moollm_committee.journal.migrations import upgraded_request
+from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.messages import Request
-from moollm_committee.plain_text import headline
 
 _SHORT = 64  # A value no longer than this is cheaper to repeat than to refer to.
 
@@ -119,8 +119,8 @@ class Journal(Index):
         else:
             data = _json(event)
         if isinstance(event, Ended | Resumed):
-            outcome = event.outcome if isinstance(event, Ended) else {"status": "running"}
-            listed = [outcome["status"], headline(outcome), run]
+            outcome = Outcome.from_json(event.outcome) if isinstance(event, Ended) else None
+            listed = [outcome.status, outcome.headline(), run] if outcome else ["running", "", run]
             database.execute("UPDATE runs SET status = ?, verdict = ? WHERE id = ?", listed)
         database.execute(
             "INSERT INTO events VALUES (?, ?, ?, ?)", [run, stamped.seq, stamped.at, data]

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from moollm_committee.errors import InputError
-from moollm_committee.journal.outcome import Outcome, current, outcome
+from moollm_committee.journal.outcome import Outcome
 from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.models.budget import Budget
 from moollm_committee.runs import Client, Run, RunOptions
@@ -79,8 +79,8 @@ class Service:
         if not is_running and (task := self._tasks.pop(run.id, None)):
             task.result()
         if is_running and not run.state.finished:
-            return outcome(run.state, "running")
-        return current(run.state, is_held=False)
+            return run.state.in_progress("running")
+        return run.state.current(is_held=False)
 
     def _is_running(self, id: str) -> bool:
         return self.client.journal.is_held(id)
@@ -90,7 +90,7 @@ class Service:
         with ExitStack() as stack:
             stack.enter_context(run.held())
             if answer is not None:
-                if run.outcome.get("pending", {}).get("approval"):
+                if (pending := run.outcome.pending) and pending.approval:
                     raise InputError(
                         f"Run {run.id} waits for an approval, which only a person can give.",
                         f"Ask them to run this in a terminal: committee resume {run.id}",

@@ -17,7 +17,7 @@ from moollm_committee.api.conversion import turn_of
 from moollm_committee.errors import CommitteeError, FileError
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.privacy import NOTICE
-from moollm_committee.journal.state import FINISHED, RunState
+from moollm_committee.journal.state import RunState
 from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.mcp_server.service import Service
 from moollm_committee.options import Options, checked, declared
@@ -95,10 +95,9 @@ class Tools:
         async for _ in service.follow(opened, wait):
             await ctx.report_progress(state.seq, message=_round(state))
         shown = disclose(state, service.outcome(opened), service.policy.private)
-        outcome = shown.outcome
-        if outcome["status"] == "running":
-            outcome = {key: outcome[key] for key in ("run", "status", "usage")}
-            outcome["round"] = _round(state)
+        data = shown.outcome.to_json()
+        if shown.outcome.status == "running":
+            data = {key: data[key] for key in ("run", "status", "usage")} | {"round": _round(state)}
         # In the order of arrival, so that a count is a cursor.
         entries = [shown.entries[id] for id in state.entries if id in shown.entries]
         turns = [entry for entry in entries if state.is_notable(entry)]
@@ -108,7 +107,9 @@ class Tools:
             else [asdict(turn_of(entry, shown.state)) for entry in turns[after:]]
         )
         notice = {"withheld": shown.notice} if shown.notice == NOTICE else {}
-        return notice | outcome | {"turns": len(turns), "new_turns": news, "next": _advice(outcome)}
+        return (
+            notice | data | {"turns": len(turns), "new_turns": news, "next": _advice(shown.outcome)}
+        )
 
     async def resume_run(
         self,
@@ -222,15 +223,15 @@ def _round(state: RunState) -> str:
 
 def _advice(outcome: Outcome) -> str:
     """What the client can do next. A run's own remedies are for the command line."""
-    pending, resume = outcome.get("pending", {}), f"committee resume {outcome['run']}"
-    if pending.get("approval"):
+    pending, resume = outcome.pending, f"committee resume {outcome.run}"
+    if pending and pending.approval:
         return f"Only a person can approve this. Ask them to run in a terminal: {resume}"
-    if pending.get("budget"):
+    if outcome.out_of_budget:
         return f"The budget is spent, and only a person can raise it, with: {resume}"
-    if "place" in pending:
+    if outcome.checkpoint:
         return "Call resume_run with an answer that fits pending.schema."
-    if outcome["status"] == "running":
+    if outcome.status == "running":
         return "Call get_run to wait for the result."
-    if outcome["status"] in FINISHED:
+    if outcome.finished:
         return "Call get_record for a document to share."
     return "Call resume_run to go on. No finished call is repeated."

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from rich.table import Table
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain_text import headline, outline
+from moollm_committee.plain_text import outline
 from moollm_committee.reports import wording
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.terminal import literal, meter
+from moollm_committee.reports.wording import total
 from moollm_committee.rules.votes import label
 from moollm_committee.runs import Outcome, Run, RunOptions
 from moollm_committee.specs.attachment import EARLIER_RUN, Attachment
@@ -42,8 +43,8 @@ def earlier_record(outcome: Outcome, state: RunState) -> Attachment:
     ]
     record = {
         "question": state.plan.question,
-        "decision": headline(outcome, names),
-        "recommendation": outcome["deliberation"]["recommendation"],
+        "decision": outcome.headline(names),
+        "recommendation": outcome.deliberation.recommendation,
         "rounds": rounds,
     }
     return Attachment(EARLIER_RUN.format(state.id), outline(record, names))
@@ -66,12 +67,14 @@ def side_by_side(parent: Run, fork: Run) -> Table:
 
 def _rows(run: Run) -> dict[str, str]:
     outcome, names = run.outcome, run.state.names
-    said, grade = outcome["deliberation"], outcome["evaluation"]
+    said, grade = outcome.deliberation, outcome.evaluation
     return {
-        "Decision": headline(outcome, names),
-        "Status": outcome["status"],
-        "Grade": f"{wording.total(grade)} (needs {grade['threshold']:g})" if grade else "",
-        "Confidence": wording.percent(said["confidence"]),
-        **{names.get(seat, seat): label(vote) for seat, vote in said["positions"].items()},
-        "Recommendation": outline(said["recommendation"], names),
+        "Decision": outcome.headline(names),
+        "Status": outcome.status,
+        "Grade": f"{total(grade.weighted_total, grade.threshold)} (needs {grade.threshold:g})"
+        if grade
+        else "",
+        "Confidence": wording.percent(said.confidence),
+        **{names.get(seat, seat): label(vote) for seat, vote in said.positions.items()},
+        "Recommendation": outline(said.recommendation, names),
     }

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from moollm_committee.journal.outcome import Outcome
+from moollm_committee.journal.outcome import Json, Outcome
 from moollm_committee.journal.privacy import INCLUDED, NOTICE, WITHHELD, Censor, told_in_private
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, type_of
@@ -43,32 +43,33 @@ def disclose(state: RunState, outcome: Outcome, private: bool = False) -> Disclo
         entries = {entry.id: entry for entry in record}
         return Disclosure(state, outcome, entries, _knowledge(state), INCLUDED * has_secrets)
     messages, censor = _Messages(state), Censor(state, _said_in_private(state))
-    if messages.is_secret_ballot(outcome["decision"]):
-        outcome = outcome | {"deliberation": outcome["deliberation"] | {"positions": {}}}
-    outcome = outcome | {
-        key: messages.without(outcome[key]) for key in {*_MADE_OF_REPLIES} & {*outcome}
-    }
-    outcome = _censored(outcome, censor)
+    # Masking walks any value, so the outcome goes through it as JSON.
+    data = outcome.to_json()
+    if messages.is_secret_ballot(data["decision"]):
+        data["deliberation"]["positions"] = {}
+    data |= {key: messages.without(data[key]) for key in data.keys() & _MADE_OF_REPLIES}
+    data = _censored(data, censor)
     entries = {}
     for entry in (it for it in record if not it.private):
         value = censor(messages.without(entry.value))
         was_emptied = is_blank(value) and not is_blank(entry.value)
         entries[entry.id] = replace(entry, value=WITHHELD if was_emptied else value)
     masked = _masked(state, entries, censor)
-    if has_messages and outcome.get("pending", {}).get("material"):
-        outcome["pending"]["material"] = WITHHELD  # It quotes entries in a form of its own.
-    return Disclosure(masked, outcome, entries, {}, NOTICE if censor.count else _LEFT_OUT)
+    if has_messages and outcome.pending and outcome.pending.material:
+        data["pending"]["material"] = WITHHELD  # It quotes entries in a form of its own.
+    notice = NOTICE if censor.count else _LEFT_OUT
+    return Disclosure(masked, Outcome.from_json(data), entries, {}, notice)
 
 
-def shareable(state: RunState, outcome: Outcome) -> Outcome:
+def shareable(state: RunState, outcome: Outcome) -> Json:
     """For programs: private knowledge is masked, and every key stays."""
-    censor = Censor(state)
-    censored = _censored(outcome, censor)
-    return {"withheld": NOTICE, **censored} if censor.count else outcome
+    censor, data = Censor(state), outcome.to_json()
+    censored = _censored(data, censor)
+    return {"withheld": NOTICE, **censored} if censor.count else data
 
 
-def _censored(outcome: Outcome, censor: Censor) -> Outcome:
-    return outcome | {key: censor(outcome[key]) for key in _MAY_QUOTE if key in outcome}
+def _censored(data: Json, censor: Censor) -> Json:
+    return data | {key: censor(data[key]) for key in _MAY_QUOTE if key in data}
 
 
 def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunState:

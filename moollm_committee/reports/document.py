@@ -7,7 +7,7 @@ from textwrap import shorten
 from typing import Any, NamedTuple
 
 from moollm_committee.journal.outcome import Outcome
-from moollm_committee.plain_text import counted, fields, headline, type_of
+from moollm_committee.plain_text import counted, fields, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports import terminal, transcript, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Table
@@ -84,15 +84,15 @@ def compose(shown: Disclosure) -> Document:
     return Document(
         title=heading,
         question="" if heading == question else question,
-        status=outcome["status"],
+        status=outcome.status,
         date=date.fromtimestamp(state.created).isoformat(),
         committee=state.plan.committee_name,
         protocol=state.plan.protocol.name,
         verdict=_verdict(outcome, values),
         standing=_standing(shown),
-        recommendation=values.block(outcome["deliberation"]["recommendation"]),
+        recommendation=values.block(outcome.deliberation.recommendation),
         conditions=values.block(conditions),
-        alerts=[*hold_up(outcome), *wording.warnings(outcome, values.names)],
+        alerts=[*wording.hold_up(outcome), *wording.warnings(outcome, values.names)],
         sections=dict(_sections(shown, said, values)),
         rounds=list(_rounds(shown, values)),
         notice=shown.notice,
@@ -101,27 +101,18 @@ def compose(shown: Disclosure) -> Document:
     )
 
 
-def hold_up(outcome: Outcome) -> Iterator[str]:
-    """Why a run has not finished, and how it can go on."""
-    if error := outcome.get("error"):
-        yield "\n".join(map(str.strip, f"{error['message']}\n{error['remedy']}".splitlines()))
-    elif outcome["status"] in ("paused", "interrupted"):
-        why = outcome.get("pending", {}).get("prompt", "Nothing is lost.")
-        yield f"{why}\nGo on with: committee resume {outcome['run']}"
-
-
 def _standing(shown: Disclosure) -> str:
     text, rounds = wording.standing(shown.outcome), shown.state.rounds
-    is_live = shown.outcome["status"] == "running" and rounds
+    is_live = shown.outcome.status == "running" and rounds
     return f"{text} Now: {rounds[-1].title}" if is_live else text
 
 
 def _verdict(outcome: Outcome, values: Values) -> Cell:
-    text, note, tone = headline(outcome, values.names), "", ""
-    if decision := outcome["decision"]:
-        winner, counts = decision["winner"], decision["counts"]
-        text = outcome["result"].get("headline") or values.names.of(winner or UNDECIDED)
-        note = counted(decision, values.names)
+    text, note, tone = outcome.headline(values.names), "", ""
+    if decision := outcome.decision:
+        winner, counts = decision.winner, decision.counts
+        text = outcome.result.get("headline") or values.names.of(winner or UNDECIDED)
+        note = counted(counts, values.names)
         if counts.keys() - {*MOTION, ABSTAIN}:  # Options are too long to list twice.
             note = f"{counts[winner]} of {plural(sum(counts.values()), 'vote')}" if winner else ""
         tone = "neutral" if winner is None else values.tone(winner)
@@ -148,7 +139,7 @@ def _sections(
             yield heading, values.block(value)
     yield from ((_FIGURES[kind], values.block(value)) for kind, value in figures.items())
     if attempts := [entry.value for entry in typed.get("evaluation", ())]:
-        best = (shown.outcome["evaluation"] or {}).get("best_attempt")
+        best = shown.outcome.evaluation and shown.outcome.evaluation.best_attempt
         explained = next((it for it in attempts if it["attempt"] == best), attempts[-1])
         yield "Rubric scores", values.grades(attempts, explained)
     if details:
@@ -160,16 +151,16 @@ def _sections(
 
 def _vote(outcome: Outcome, said: dict[str, Any], values: Values) -> Iterator[tuple[str, Block]]:
     """The tally, and in place of the dissent's lines in `said`, each dissenter's own words."""
-    if not (decision := outcome["decision"]):
+    if not (decision := outcome.decision):
         return
     groups: dict[str, list[str]] = {}
-    for seat, position in outcome["deliberation"]["positions"].items():
+    for seat, position in outcome.deliberation.positions.items():
         groups.setdefault(position["choice"], []).append(seat)
-    yield "The vote", values.tally(decision, groups)
-    heading = "Dissent" if decision["winner"] else "Reasons"
+    yield "The vote", values.tally(decision.winner, decision.counts, groups)
+    heading = "Dissent" if decision.winner else "Reasons"
     if said.pop(heading, None):
         voices: list[tuple[str, Block]] = []
-        for vote in decision["dissent"]:
+        for vote in decision.dissent:
             cell = values.vote(vote)
             who = ", ".join(filter(None, [f"{values.name(vote['seat'])}: {cell.text}", cell.note]))
             voices.append(("", Quote(vote["reason"], who) if vote["reason"] else who))
@@ -208,7 +199,7 @@ def _turn(link: transcript.Link, values: Values, colours: dict[str, str]) -> Tur
 
 
 def _seats(shown: Disclosure) -> Table:
-    models = shown.outcome["models"]
+    models = shown.outcome.models
     rows = [
         [Cell(seat.card.name, title(seat.card.propensity)), Cell(models[id])]
         for id, seat in shown.state.seats.items()
@@ -221,7 +212,7 @@ def _provenance(shown: Disclosure) -> Iterator[str]:
     state = shown.state
     if state.plan.files:
         yield f"Attached: {', '.join(file.name for file in state.plan.files)}."
-    if written := list(map(Path, shown.outcome["files"])):
+    if written := list(map(Path, shown.outcome.files)):
         folder = written[0].parent
         if folder.is_relative_to(state.plan.project):  # A reader has no use for the rest.
             folder = folder.relative_to(state.plan.project)
@@ -231,4 +222,4 @@ def _provenance(shown: Disclosure) -> Iterator[str]:
     for change in state.calibrations:
         name = state.names.get(change.seat, change.seat)
         yield f"The chair set {name}'s {title(change.dial).lower()} to {change.level}."
-    yield from shown.outcome["notes"]
+    yield from shown.outcome.notes

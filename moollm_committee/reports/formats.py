@@ -3,7 +3,7 @@
 import json
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.journal.outcome import Outcome
+from moollm_committee.journal.outcome import Json, Outcome
 from moollm_committee.journal.state import RunState
 
 SUFFIXES = {"text": ".txt", "markdown": ".md", "html": ".html", "json": ".json", "yaml": ".yml"}
@@ -14,15 +14,16 @@ def render(state: RunState, outcome: Outcome, format: str, private: bool = False
     """Private knowledge is withheld, unless `private`. JSON and YAML are the outcome alone."""
     from moollm_committee.reports.disclosure import disclose, shareable
 
-    if format in ("json", "yaml") and not private:
-        outcome = shareable(state, outcome)
+    def data() -> Json:
+        return outcome.to_json() if private else shareable(state, outcome)
+
     match format:
         case "json":
-            return json.dumps(outcome, indent=2) + "\n"
+            return json.dumps(data(), indent=2) + "\n"
         case "yaml":
             import yaml
 
-            return yaml.safe_dump(outcome, sort_keys=False, allow_unicode=True)
+            return yaml.safe_dump(data(), sort_keys=False, allow_unicode=True)
         case "text":
             from moollm_committee.reports.text import write
         case "markdown":

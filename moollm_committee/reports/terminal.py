@@ -12,7 +12,7 @@ from moollm_committee.journal.events import Absent, Draft, Seated
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.names import Names
-from moollm_committee.plain_text import fields, headline, is_blank, money, outline, type_of
+from moollm_committee.plain_text import fields, is_blank, money, outline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports import wording
 from moollm_committee.reports.indenting import KeepIndent
@@ -98,7 +98,7 @@ def scorecard(attempts: list[dict[str, Any]]) -> RenderableType:
         table.add_row(literal(title(name)), *scores, literal(why, "dim"))
     last = attempts[-1]
     verdict = f"{'passes' if last['passed'] else 'falls short of'} {last['threshold']:g}"
-    totals = map(wording.total, attempts)
+    totals = (wording.total(it["weighted_total"], it["threshold"]) for it in attempts)
     table.add_row(
         "Total", *totals, verdict, style="bold green" if last["passed"] else "bold yellow"
     )
@@ -114,16 +114,16 @@ def transcript(state: RunState, private: bool = True) -> Iterator[RenderableType
 
 def summary(outcome: Outcome, state: RunState) -> RenderableType:
     """The verdict first, and then what a reader needs in order to trust it or doubt it."""
-    names, said = state.names, outcome["deliberation"]
-    style = STATUS_STYLES.get(outcome["status"], "yellow")
+    names, said = state.names, outcome.deliberation
+    style = STATUS_STYLES.get(outcome.status, "yellow")
     parts: list[RenderableType] = []
-    if verdict := headline(outcome, names):
+    if verdict := outcome.headline(names):
         parts.append(literal(f"Decision: {verdict}", f"bold {style}"))
     parts.append(literal(wording.standing(outcome), style))
-    if said["recommendation"]:
-        parts += ["", literal(outline(said["recommendation"], names))]
+    if said.recommendation:
+        parts += ["", literal(outline(said.recommendation, names))]
     parts += (literal(warning, "yellow") for warning in wording.warnings(outcome, names))
-    if said["positions"]:
+    if said.positions:
         parts += [heading("Positions"), _positions(outcome, state)]
     for name, value in wording.sections(outcome, names).items():
         parts += [heading(name), _indented(literal(outline(value, names)))]
@@ -150,9 +150,9 @@ def _body(shown: dict[str, Any], names: Names) -> Text:
 
 def _positions(outcome: Outcome, state: RunState) -> RenderableType:
     names, palette = state.names, colours(state)
-    was = {change["seat"]: change["from"] for change in outcome["decision"]["changed"]}
+    was = {it.seat: it.was for it in outcome.decision.changed} if outcome.decision else {}
     table = Table.grid(padding=(0, 2))
-    for seat, vote in outcome["deliberation"]["positions"].items():
+    for seat, vote in outcome.deliberation.positions.items():
         position = label(vote | {"choice": names.of(vote["choice"])})
         words = literal(", ".join(filter(None, [position, wording.percent(vote["confidence"])])))
         if seat in was:

@@ -9,8 +9,8 @@ from rich.table import Table
 from moollm_committee.plain_text import outline
 from moollm_committee.reports import terminal, transcript
 from moollm_committee.reports.disclosure import Disclosure
-from moollm_committee.reports.document import hold_up
 from moollm_committee.reports.terminal import heading, literal
+from moollm_committee.reports.wording import hold_up
 
 WIDTH = 100
 

@@ -1,7 +1,7 @@
 """Any value of the record as a block, chosen by the value's type."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from moollm_committee.journal.state import RunState
@@ -39,7 +39,7 @@ class Values:
             case "citation":
                 return Quote(value["quote"], where_found(value), doubtful=not value["found"])
             case "tally":
-                return self.tally(value, value["groups"])
+                return self.tally(value["winner"], value["counts"], value["groups"])
             case "evaluation":
                 return self.grades([value], value)
             case "scorecard":
@@ -76,7 +76,7 @@ class Values:
         """A choice keeps one colour throughout a document."""
         return self._tones.setdefault(choice, f"option-{(len(self._tones) - 3) % _OPTION_TONES}")
 
-    def vote(self, position: Value) -> Cell:
+    def vote(self, position: Mapping[str, Any]) -> Cell:
         choice, confidence = position["choice"], position.get("confidence")
         stance = position.get("stance")
         sure = wording.percent(confidence)
@@ -85,15 +85,17 @@ class Values:
         note = ", ".join(filter(None, [qualifier, sure and f"{sure} sure"]))
         return Cell(self.names.of(choice), note, self.tone(choice), confidence if sure else None)
 
-    def tally(self, count: Value, groups: dict[str, list[str]]) -> Table:
-        voters = sum(count["counts"].values()) or 1
+    def tally(
+        self, winner: str | None, counts: dict[str, int], groups: dict[str, list[str]]
+    ) -> Table:
+        voters = sum(counts.values()) or 1
         rows = [
             [
-                Cell(self.names.of(choice), strong=choice == count["winner"]),
+                Cell(self.names.of(choice), strong=choice == winner),
                 Cell(str(votes), tone=self.tone(choice), share=votes / voters),
                 Cell(", ".join(map(self.name, groups.get(choice, ())))),
             ]
-            for choice, votes in Counter[str](count["counts"]).most_common()
+            for choice, votes in Counter(counts).most_common()
         ]
         return Table("tally", ["Choice", "Votes", "Who"], rows)
 
@@ -114,7 +116,9 @@ class Values:
             scores = (score(it["criteria"][name]["score"], criteria[name].high) for it in attempts)
             rows.append([Cell(title(name), why), *scores])
         totals = (
-            score(it["weighted_total"], top)._replace(text=wording.total(it), strong=True)
+            score(it["weighted_total"], top)._replace(
+                text=wording.total(it["weighted_total"], threshold), strong=True
+            )
             for it in attempts
         )
         rows.append([Cell("Weighted total", strong=True), *totals])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from moollm_committee.journal.events import Absent, Began
-from moollm_committee.journal.outcome import Outcome
+from moollm_committee.journal.outcome import Outcome, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.names import Names
 from moollm_committee.plain_text import is_blank, money, type_of
@@ -42,78 +42,84 @@ _STANDINGS = {
 
 def standing(outcome: Outcome) -> str:
     """A run's status as a sentence, with its grade and the committee's own confidence."""
-    status, grade = outcome["status"], outcome["evaluation"]
+    status, grade = outcome.status, outcome.evaluation
     text = _STANDINGS.get(status, "")
-    if grade and (status == "accepted" or (status == "escalated" and not grade["passed"])):
-        score = f"{total(grade)} against a pass mark of {grade['threshold']:g}"
-        text = f"Accepted by the evaluator: {score}, on attempt {grade['attempts']}."
+    if grade and (status == "accepted" or (status == "escalated" and not grade.passed)):
+        mark = grade.threshold
+        score = f"{total(grade.weighted_total, mark)} against a pass mark of {mark:g}"
+        text = f"Accepted by the evaluator: {score}, on attempt {grade.attempts}."
         if status == "escalated":
-            best = f"the best of {grade['attempts']} attempts" if grade["attempts"] > 1 else "it"
+            best = f"the best of {grade.attempts} attempts" if grade.attempts > 1 else "it"
             text = f"Escalated to you: {best} scored {score}."
-    sure = percent(outcome["deliberation"]["confidence"])
+    sure = percent(outcome.deliberation.confidence)
     return " ".join(
-        filter(None, [text, outcome["result"].get("note"), sure and f"Confidence {sure}."])
+        filter(None, [text, outcome.result.get("note"), sure and f"Confidence {sure}."])
     )
 
 
 def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
     """What a reader must not miss."""
-    if (outcome["decision"] or {}).get("recommendation_departs"):
-        choice = outcome["deliberation"]["choice"]
-        yield f'The recommendation ("{names.of(choice)}") departs from the vote.'
-    counts = (outcome["decision"] or {}).get("counts", {})
-    if 2 * counts.get(ABSTAIN, 0) > sum(counts.values()):
-        yield "Most members abstained, so the vote settles little."
-    if outcome.get("simulated"):
+    if decision := outcome.decision:
+        if decision.recommendation_departs:
+            choice = outcome.deliberation.more["choice"]
+            yield f'The recommendation ("{names.of(choice)}") departs from the vote.'
+        if 2 * decision.counts.get(ABSTAIN, 0) > sum(decision.counts.values()):
+            yield "Most members abstained, so the vote settles little."
+    if outcome.simulated:
         yield "One model played every member in one call, so these are not independent votes."
-    for absent in outcome.get("absent", ()):
-        name = names.get(absent["seat"], absent["seat"])
-        yield f"{name} was absent from {title(absent['step']).lower()}: {absent['reason']}"
+    for absent in outcome.absent:
+        name = names.get(absent.seat, absent.seat)
+        yield f"{name} was absent from {title(absent.step).lower()}: {absent.reason}"
+
+
+def hold_up(outcome: Outcome) -> Iterator[str]:
+    """Why a run has not finished, and how it can go on."""
+    if error := outcome.error:
+        yield "\n".join(map(str.strip, f"{error.message}\n{error.remedy}".splitlines()))
+    elif outcome.status in ("paused", "interrupted"):
+        why = outcome.obstacle or "Nothing is lost."
+        yield f"{why}\nGo on with: committee resume {outcome.run}"
 
 
 def sections(outcome: Outcome, names: Names) -> dict[str, Any]:
     """The body of a summary, by heading. No value is given twice."""
-    said, grade = outcome["deliberation"], outcome["evaluation"]
+    said, decision, grade = outcome.deliberation.flattened(), outcome.decision, outcome.evaluation
     found: dict[str, Any] = {"conditions": said.get("conditions")}
-    is_decided = (outcome["decision"] or {}).get("winner") is not None
-    found["dissent" if is_decided else "reasons"] = dissent(outcome, names)
+    if decision:
+        heading = "reasons" if decision.winner is None else "dissent"
+        found[heading] = [_dissent(vote, names) for vote in decision.dissent]
     found |= {key: value for key, value in said.items() if key not in _STATED_ELSEWHERE}
-    for key, value in outcome["result"].items():
+    for key, value in outcome.result.items():
         if isinstance(value, dict) and type_of(value) is None:
             stated = [it for it in said.values() if isinstance(it, str | list | float)]
             repeats = {k for k, v in value.items() if not isinstance(v, bool) and v in stated}
             value = {k: v for k, v in value.items() if k not in ("by", "to", *repeats)}
         if key not in RESULT_KEYS and value != said["recommendation"]:
             found.setdefault(key, value)
-    if grade and not grade["passed"]:
+    if grade and not grade.passed:
         found["criteria missed"] = [
-            " ".join(
-                [f"{title(name)}: {miss['reason']}", *(f"Not met: {c}" for c in miss["checks"])]
-            )
-            for name, miss in grade["missed"].items()
+            " ".join([f"{title(name)}: {miss.reason}", *(f"Not met: {it}" for it in miss.checks)])
+            for name, miss in grade.missed.items()
         ]
-    found["files written"] = outcome.get("files")
+    found["files written"] = outcome.files
     return {_HEADINGS.get(k, title(k)): v for k, v in found.items() if not is_blank(v)}
 
 
-def dissent(outcome: Outcome, names: Names) -> list[str]:
-    lines = []
-    for vote in (outcome["decision"] or {}).get("dissent", ()):
-        position = label(vote | {"choice": names.of(vote["choice"])})
-        lead = f"{names.get(vote['seat'], vote['seat'])}, {position}"
-        lines.append(f"{lead}: {vote['reason']}" if vote["reason"] else lead)
-    return lines
+def _dissent(vote: Vote, names: Names) -> str:
+    position = label(vote | {"choice": names.of(vote["choice"])})
+    lead = f"{names.get(vote['seat'], vote['seat'])}, {position}"
+    return f"{lead}: {vote['reason']}" if vote["reason"] else lead
 
 
 def footnotes(outcome: Outcome, state: RunState) -> Iterator[str]:
-    usage, models = outcome["usage"], sorted(set(outcome["models"].values()))
-    tokens = f"{usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out"
-    spent = f"{plural(usage['calls'], 'call')}, {tokens}, {money(usage['cost'])}"
-    yield f"Run {outcome['run']}: {outcome['protocol']}, {outcome['mode']}, {spent}."
-    if lost := usage.get("lost_cost"):
+    usage, models = outcome.usage, sorted(set(outcome.models.values()))
+    tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    spent = f"{plural(usage.calls, 'call')}, {tokens}, {money(usage.cost)}"
+    yield f"Run {outcome.run}: {outcome.protocol}, {outcome.mode}, {spent}."
+    if lost := usage.lost_cost:
         yield f"That includes {money(lost)}, the most that replies lost on their way could cost."
     if len(models) > 1:
-        yield "Models: " + ", ".join(f"{seat} {model}" for seat, model in outcome["models"].items())
+        yield "Models: " + ", ".join(f"{seat} {model}" for seat, model in outcome.models.items())
     elif models:
         yield f"Model: {models[0]}"
     if any(it.is_small and it.model in models for it in state.requests):
@@ -134,9 +140,8 @@ def rounds(state: RunState, private: bool) -> Iterator[tuple[Began, list[Entry],
             yield began, entries[began.round], absences[began.round]
 
 
-def total(grade: dict[str, Any]) -> str:
+def total(exact: float, mark: float) -> str:
     """Three figures, or more where three would put a near miss on the pass mark."""
-    exact, mark = grade["weighted_total"], grade["threshold"]
     short = number(exact, 3)
     return short if (float(short) < mark) == (exact < mark) else number(exact)
 

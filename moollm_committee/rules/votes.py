@@ -118,7 +118,7 @@ def tally(
     }
 
 
-def label(vote: dict[str, Any]) -> str:
+def label(vote: Mapping[str, Any]) -> str:
     return f"{vote['choice']} ({vote['stance']})" if vote.get("stance") else str(vote["choice"])
 
 

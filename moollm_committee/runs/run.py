@@ -13,7 +13,7 @@ from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.engine.interpreter import Interpreter
 from moollm_committee.errors import BudgetError, CommitteeError, InputError, StorageError
 from moollm_committee.journal import events
-from moollm_committee.journal.outcome import Outcome, current, outcome
+from moollm_committee.journal.outcome import Failure, Outcome, Pending
 from moollm_committee.journal.privacy import Censor
 from moollm_committee.journal.state import RunState, reseated
 from moollm_committee.journal.store import Journal
@@ -63,7 +63,8 @@ class Run:
 
     @property
     def outcome(self) -> Outcome:
-        return current(self.state, self._holding or self._journal.is_held(self.id))
+        state = self.state
+        return state.outcome or state.current(self._holding or self._journal.is_held(self.id))
 
     async def advance(
         self,
@@ -189,14 +190,14 @@ class Run:
             yield
 
     def _answered(self, given: Mapping[str, Any]) -> events.Answered:
-        pending = self.outcome.get("pending", {})
-        if "place" not in pending:
+        if not ((pending := self.outcome.pending) and pending.place):
             message = f"Run {self.id} is not waiting for an answer."
             raise InputError(message, "Resume it without one.")
-        return events.Answered(pending["place"], checked_answer(given, pending["schema"]))
+        return events.Answered(pending.place, checked_answer(given, pending.schema))
 
     def _reseated(self, changes: ModelOptions) -> events.Reseated | None:
-        plan, failed = self.state.plan, self.outcome.get("error", {}).get("seats", ())
+        plan, error = self.state.plan, self.outcome.error
+        failed = (error and error.seats) or ()
         model, api_base = changes.get("model"), changes.get("api_base")
         general = [id for id, seat in plan.seats.items() if not seat.pinned or id in failed]
         chosen = seating.models_by_seat(changes.get("seats", {}), plan.seats, plan.roles)
@@ -224,43 +225,33 @@ class Run:
             self._emit(events.Resumed())
             end = await interpreter.run()
             self._remember(end)
-            self._end(end.status, end, files=self._write(end))
+            self._end(end.reporting(files=self._write(end)))
         except Pause as pause:
-            self._suspend("paused", interpreter, pending=pause.pending)
+            self._suspend(interpreter, status="paused", pending=pause.pending)
         except BudgetError as error:
-            prompt = f"{error.message} {error.remedy}"
-            self._suspend(
-                "paused", interpreter, pending={"prompt": prompt, "schema": {}, "budget": True}
-            )
+            pending = Pending(f"{error.message} {error.remedy}", {}, budget=True)
+            self._suspend(interpreter, status="paused", pending=pending)
         except CommitteeError as error:
             seats = error.seats if isinstance(error, RunError) else []
-            other = (
-                f" To change the model, add --seat {seats[0]}=MODEL or --model MODEL."
-                if seats
-                else ""
-            )
-            remedy = f"{error.remedy} The run is kept. Go on with: {resume}\n {other}".strip()
-            self._suspend(
-                "failed",
-                interpreter,
-                error={"message": error.message, "remedy": remedy, "seats": seats},
-            )
+            other = seats and f" To change the model, add --seat {seats[0]}=MODEL or --model MODEL."
+            remedy = f"{error.remedy} The run is kept. Go on with: {resume}\n {other or ''}".strip()
+            self._suspend(interpreter, status="failed", error=Failure(error.message, remedy, seats))
         except asyncio.CancelledError:
-            self._suspend("interrupted", interpreter)
+            self._suspend(interpreter, status="interrupted")
             raise
 
-    def _suspend(self, status: str, interpreter: Interpreter, **details: Any) -> None:
+    def _suspend(self, interpreter: Interpreter, **details: Any) -> None:
         """Hands over what there is. If even that cannot be stored, the outcome still says why."""
-        end = interpreter.so_far()
+        end = interpreter.so_far().reporting(**details)
         with suppress(StorageError):
-            details["files"] = self._write(end)
+            end = end.reporting(files=self._write(end))
         try:
-            self._end(status, end, **details)
+            self._end(end)
         except StorageError:
-            self.state.outcome = outcome(self.state, status, end.fields, **details)
+            self.state.outcome = self.state.completed(end.outcome)
 
-    def _end(self, status: str, end: Ending, **details: Any) -> None:
-        self._emit(events.Ended(outcome(self.state, status, end.fields, **details)))
+    def _end(self, end: Ending) -> None:
+        self._emit(events.Ended(self.state.completed(end.outcome).to_json()))
 
     def _remember(self, end: Ending) -> None:
         plan = self.state.plan

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from moollm_committee.errors import CommitteeError, FileError, InputError
 from moollm_committee.journal.events import Activity, Draft
+from moollm_committee.journal.outcome import Pending
 from moollm_committee.reports import terminal
 from moollm_committee.reports.terminal import literal
 from moollm_committee.runs import Run, Signal
@@ -117,9 +118,9 @@ class Controller:
                 self.show(overview.question(run.state.plan.question))
                 self.narrator.replay(run.state)
 
-    async def consult(self, run: Run) -> bool:
+    async def consult(self, run: Run, pending: Pending) -> bool:
         self.draw()
-        dialog = Checkpoint(self.session.pending, run.state.names, run.answer)
+        dialog = Checkpoint(pending, run.state.names, run.answer)
         return bool(await self.app.push_screen_wait(dialog))
 
     async def pick(self, title: str, rows: Mapping[str, Sequence[str]]) -> str | None:

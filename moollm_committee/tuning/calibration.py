@@ -108,10 +108,10 @@ async def calibrate(
             on_trial(fork)
         outcome = await fork.advance(stage=DEBATE, budget=budget)
         result.calls = budget.calls
-        if error := outcome.get("error"):
-            result.status, result.note = "failed", f"Trial {fork.id} failed. {error['message']}"
-        elif outcome.get("pending", {}).get("budget"):
-            result.status, result.note = "paused", outcome["pending"]["prompt"]
+        if error := outcome.error:
+            result.status, result.note = "failed", f"Trial {fork.id} failed. {error.message}"
+        elif outcome.out_of_budget:
+            result.status, result.note = "paused", outcome.obstacle
         return None if result.note else Examination(fork.state)
 
     # Another model would take the credit that is due to the dials, so it gets its own baseline.
@@ -166,10 +166,10 @@ def as_json(result: Calibration) -> dict[str, Any]:
 
 
 def _check_debated(run: Run) -> None:
-    state, pending = run.state, run.outcome.get("pending", {})
-    stages = {it.stage for it in state.rounds} | {pending.get("stage", DEBATE)}
+    state, pending = run.state, run.outcome.pending
+    stages = {it.stage for it in state.rounds} | {(pending and pending.stage) or DEBATE}
     # A deadlock goes to a person, and it is just what a chair would want diagnosed.
-    is_with_chair = "place" in pending and any(it.kind == "turn" for it in state.record)
+    is_with_chair = run.outcome.checkpoint and any(it.kind == "turn" for it in state.record)
     if not state.finished and stages == {DEBATE} and not is_with_chair:
         remedy = f"Finish the debate first, with DEBATE or: committee resume {run.id}"
         raise InputError(f"The debate of run {run.id} is not over.", remedy)

@@ -145,11 +145,11 @@ async def _rate(
     )
     run = await client.start(client.plan(rating), caps)
     outcome = await run.advance()
-    if error := outcome.get("error"):
-        raise CommitteeError(error["message"], "Try again, or choose another model.")
-    if pending := outcome.get("pending"):
-        raise BudgetError("The candidates were not rated.", pending["prompt"])
-    return run.id, {card.id: outcome["result"]["fit"][field] for field, card in fields.items()}
+    if error := outcome.error:
+        raise CommitteeError(error.message, "Try again, or choose another model.")
+    if pending := outcome.pending:
+        raise BudgetError("The candidates were not rated.", pending.prompt)
+    return run.id, {card.id: outcome.result["fit"][field] for field, card in fields.items()}
 
 
 def _protocol(library: Library, fields: Iterable[str]) -> Protocol:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import NamedTuple
 
-from moollm_committee.journal.outcome import current
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.reports import html
@@ -44,7 +43,7 @@ class Feed:
         elif not journal.catch_up(state) and is_running == self.is_running:
             return False
         self.is_running = is_running and not state.finished
-        shown = disclose(state, current(state, is_running), self._private)
+        shown = disclose(state, state.current(is_running), self._private)
         self.view = View(run, *html.contents(shown))
         self._wake()
         return True

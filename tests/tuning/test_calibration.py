@@ -176,7 +176,7 @@ async def test_a_deadlock_that_waits_for_the_chair_is_diagnosed(client, debated)
 
     choices = {"protocol": "conjecture-criticism", "inputs": {"escalate": "false"}}
     run = await debated(backs_itself, **choices)
-    assert "deadlocked" in run.outcome["pending"]["prompt"]
+    assert "deadlocked" in run.outcome.pending.prompt
     assert (await calibrate(client, run, iterations=0)).before.signs.closing_spread == 1
 
 

@@ -99,7 +99,7 @@ async def test_a_formed_committee_runs_and_can_be_saved(form, client, server):
     formed = (await form(size=3)).committee
     options = RunOptions(question="Do it?", formed=formed, model="openai/mock", api_base=server.url)
     outcome = await (await client.start(client.plan(options))).advance()
-    assert outcome["deliberation"]["positions"].keys() == {it.id for it in formed.members}
+    assert outcome.deliberation.positions.keys() == {it.id for it in formed.members}
     save_committee(client.library, formed, "Card numbers")
     assert client.library.committee("card-numbers").members == formed.members
 

@@ -115,10 +115,10 @@ class _Worker:
             refusal = self._explain(error)
         else:
             outcome = await run.advance(yes=sent_job.yes, budget=budget)
-            if outcome["status"] == "failed" and gateway.refused:
+            if outcome.status == "failed" and gateway.refused:
                 refusal, gateway.refused = self._explain(gateway.refused), None
         self.say(f"{run.id} {' '.join(refusal) if refusal else state.status}")
-        written = map(Path, run.outcome["files"])
+        written = map(Path, run.outcome.files)
         files = {path.name: path.read_text("utf-8") for path in written if path.is_file()}
         result = ResultMessage(self.client.journal.bundle(run.id), files, refusal)
         return msgspec.json.encode(result).decode()

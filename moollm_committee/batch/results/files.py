@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -35,23 +35,17 @@ def write_runs(workload: Workload, ledger: Ledger) -> list[Score]:
     ):
         table = csv.writer(sheet)
         for job in workload.jobs:
-            outcome = ledger.outcome(job.key)
-            scores.append(marks := score(job, outcome))
-            cells = _cells(job, marks, outcome or {})
+            outcome, first_majority = ledger.ended(job.key)
+            scores.append(marks := score(job, outcome, first_majority))
+            cells = _cells(job, marks, outcome)
             if len(scores) == 1:
                 names = (f"{name} (given)" if name in cells else name for name in extra)
                 table.writerow(map(safe, [*cells, *names]))
             table.writerow(map(safe, [*cells.values(), *map(job.row.extra.get, extra)]))
             if outcome:
-                print(json.dumps(_line(job, marks, outcome), ensure_ascii=False), file=lines)
+                line = _line(job, marks, outcome) | {"first_majority": first_majority}
+                print(json.dumps(line, ensure_ascii=False), file=lines)
     return scores
-
-
-def trouble(outcome: Outcome) -> str:
-    """Why a run has not finished."""
-    if error := outcome.get("error"):
-        return str(error["message"])
-    return str(outcome.get("pending", {}).get("prompt", ""))
 
 
 def safe(value: object) -> object:
@@ -84,7 +78,7 @@ def _line(job: Job, marks: Score, outcome: Outcome) -> dict[str, Any]:
         "expected": job.row.expected,
         "correct": marks.correct,
         "columns": {name: _finite(value) for name, value in job.row.extra.items()},
-        **outcome,
+        **outcome.to_json(),
     }
 
 
@@ -93,9 +87,9 @@ def _finite(value: object) -> object:
     return json.loads(json.dumps(value, default=str), parse_constant=lambda name: None)
 
 
-def _cells(job: Job, marks: Score, outcome: Outcome) -> dict[str, object]:
-    decision = outcome.get("decision") or {}
-    dissent: Sequence[dict[str, Any]] = decision.get("dissent", ())
+def _cells(job: Job, marks: Score, outcome: Outcome | None) -> dict[str, object]:
+    decision = outcome.decision if outcome else None
+    counts, dissent = (decision.counts, decision.dissent) if decision else ({}, [])
     return {
         "id": job.row.id,
         "arm": job.arm.name,
@@ -106,16 +100,16 @@ def _cells(job: Job, marks: Score, outcome: Outcome) -> dict[str, object]:
         "expected": job.row.expected,
         "correct": marks.correct,
         "confidence": marks.confidence and round(marks.confidence, 4),
-        "votes": ", ".join(f"{it}: {n}" for it, n in decision.get("counts", {}).items() if n),
-        "recommendation": outcome.get("deliberation", {}).get("recommendation"),
+        "votes": ", ".join(f"{it}: {n}" for it, n in counts.items() if n),
+        "recommendation": outcome and outcome.deliberation.recommendation,
         "dissent": "\n".join(
             f"{vote['seat']}: {vote['reason'] or vote['choice']}" for vote in dissent
         ),
-        "grade": (outcome.get("evaluation") or {}).get("weighted_total"),
+        "grade": outcome and outcome.evaluation and outcome.evaluation.weighted_total,
         "calls": marks.calls,
         "tokens": marks.tokens,
         "cost": marks.cost,
         "seconds": marks.seconds,
         "run": marks.run,
-        "problem": trouble(outcome),
+        "problem": outcome.obstacle if outcome else "",
     }

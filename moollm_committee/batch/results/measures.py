@@ -9,7 +9,7 @@ from moollm_committee.batch.arms import Arm
 from moollm_committee.batch.judging import Judgement
 from moollm_committee.batch.questions.rows import gist
 from moollm_committee.batch.results.scores import NOT_STARTED, Score
-from moollm_committee.journal.state import FINISHED
+from moollm_committee.journal.outcome import FINISHED
 from moollm_committee.rules import statistics
 
 Figures = dict[str, Any]

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from moollm_committee.batch.jobs import Job
 from moollm_committee.batch.questions.rows import gist
-from moollm_committee.journal.state import FINISHED
+from moollm_committee.journal.outcome import FINISHED, Deliberation
 from moollm_committee.rules.votes import MOTION
 from moollm_committee.runs import Outcome
 
@@ -36,33 +36,33 @@ class Score(Struct, frozen=True, gc=False):
         return self.status in FINISHED
 
 
-def score(job: Job, outcome: Outcome | None) -> Score:
+def score(job: Job, outcome: Outcome | None, first_majority: str | None) -> Score:
     row, arm, repeat = job.row, job.arm.name, job.repeat
     if outcome is None:
         return Score(row.id, arm, repeat)
-    usage = outcome["usage"]
+    usage = outcome.usage
     return Score(
         row.id,
         arm,
         repeat,
-        outcome["status"],
-        outcome["run"],
-        short_handed=bool(outcome.get("absent")),
-        calls=usage["calls"],
-        tokens=usage["input_tokens"] + usage["output_tokens"],
-        cost=usage["cost"],
-        seconds=usage.get("seconds", 0.0),
-        **(_marks(job, outcome) if outcome["status"] in FINISHED else {}),
+        outcome.status,
+        outcome.run,
+        short_handed=bool(outcome.absent),
+        calls=usage.calls,
+        tokens=usage.input_tokens + usage.output_tokens,
+        cost=usage.cost,
+        seconds=usage.seconds,
+        **(_marks(job, outcome, first_majority) if outcome.finished else {}),
     )
 
 
-def _marks(job: Job, outcome: Outcome) -> dict[str, Any]:
+def _marks(job: Job, outcome: Outcome, first_majority: str | None) -> dict[str, Any]:
     """A run that finished with no answer is wrong, and is counted as unanswered."""
     voted, answer = _answer(job, outcome)
     marks: dict[str, Any] = {"voted": voted, "answer": answer}
-    marks["confidence"] = answer and _confidence(outcome["deliberation"], answer)
+    marks["confidence"] = answer and _confidence(outcome.deliberation, answer)
     if (expected := job.row.expected) is not None:
-        first = voted and outcome["first_majority"]
+        first = first_majority if voted else None
         marks["correct"] = answer is not None and gist(answer) == gist(expected)
         marks["correct_at_first"] = gist(first) == gist(expected) if first else None
     return marks
@@ -70,13 +70,13 @@ def _marks(job: Job, outcome: Outcome) -> dict[str, Any]:
 
 def _answer(job: Job, outcome: Outcome) -> tuple[bool, str | None]:
     """Whether the run decided the row's question, and how. A tie has no answer."""
-    decision, result = outcome["decision"], outcome["result"]
+    decision, result = outcome.decision, outcome.result
     options = set(map(gist, job.options))
     # Some protocols vote on something else than the options, such as a motion that adopts one.
     by_motion = options - set(MOTION) and "option" in job.arm.sample.protocol.output.result
-    if decision and not by_motion and (not options or options & set(map(gist, decision["counts"]))):
-        return True, decision["winner"]
-    if isinstance(choice := outcome["deliberation"].get("choice"), str):
+    if decision and not by_motion and (not options or options & set(map(gist, decision.counts))):
+        return True, decision.winner
+    if isinstance(choice := outcome.deliberation.more.get("choice"), str):
         return True, choice
     for part in (result, *(it for it in result.values() if isinstance(it, dict))):
         if isinstance(adopted := part.get("option"), str) and gist(adopted) in options:
@@ -84,12 +84,10 @@ def _answer(job: Job, outcome: Outcome) -> tuple[bool, str | None]:
     return False, None
 
 
-def _confidence(said: dict[str, Any], answer: str) -> float | None:
+def _confidence(said: Deliberation, answer: str) -> float | None:
     """The committee's own, or else the mean of those who voted for the answer."""
-    backers = [
-        vote["confidence"] for vote in said["positions"].values() if vote["choice"] == answer
-    ]
-    for stated in ([said["confidence"]], backers):
+    backers = [vote["confidence"] for vote in said.positions.values() if vote["choice"] == answer]
+    for stated in ([said.confidence], backers):
         if usable := [it for it in stated if isinstance(it, int | float) and 0 <= it <= 1]:
             return fmean(usable)
     return None

@@ -7,7 +7,6 @@ from moollm_committee.batch.jobs import Job, Workload
 from moollm_committee.batch.judging import Judgement
 from moollm_committee.batch.ledger import FORMAT, Ledger
 from moollm_committee.batch.results import measures
-from moollm_committee.batch.results.files import trouble
 from moollm_committee.batch.results.findings import findings
 from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.results.scores import NOT_STARTED, Score
@@ -74,12 +73,11 @@ def _judge(judge_jobs: Sequence[Job], statuses: dict[str, str]) -> Figures | Non
 def _listed(jobs: Iterator[Job], ledger: Ledger) -> Iterator[Figures]:
     """The runs that failed or wait for a person. A budget stops the batch as a whole."""
     for job in jobs:
-        outcome = ledger.outcome(job.key) or {}
-        if not outcome.get("pending", {}).get("budget"):
+        if (outcome := ledger.outcome(job.key)) and not outcome.out_of_budget:
             named = {
                 "id": job.row.id,
                 "arm": job.arm.name,
                 "repeat": job.repeat,
-                "run": outcome["run"],
+                "run": outcome.run,
             }
-            yield named | {"status": outcome["status"], "reason": trouble(outcome)}
+            yield named | {"status": outcome.status, "reason": outcome.obstacle}

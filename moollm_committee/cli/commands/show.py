@@ -6,7 +6,6 @@ import click
 
 from moollm_committee.cli.flags import private_flag
 from moollm_committee.cli.output import json_flag
-from moollm_committee.journal.outcome import current
 from moollm_committee.journal.store import Journal
 from moollm_committee.reports.formats import FORMATS, render
 
@@ -25,7 +24,7 @@ def show(reference: str, format: str, private: bool, as_json: bool) -> None:
     """Print RUN: an id, a unique prefix or "last"."""
     journal = Journal()
     state = journal.state(reference)
-    outcome = current(state, journal.is_held(state.id))
+    outcome = state.current(journal.is_held(state.id))
     if format == "text" and not as_json:
         from moollm_committee.cli import printing
         from moollm_committee.reports import disclosure, text

@@ -54,11 +54,11 @@ run_through = partial(step, None)
 
 
 async def answer(session: Session, text: str) -> Work:
-    if session.due != "ANSWER":
+    if session.due != "ANSWER" or not session.pending:
         raise Guidance(f"Nothing waits for an answer. {session.advice}")
     run = session.need_run()
     if text:
-        run.answer(_answers(text, list(session.pending["schema"]["properties"])))
+        run.answer(_answers(text, list(session.pending.schema["properties"])))
     return go_on(session, run)
 
 
@@ -83,30 +83,31 @@ async def go_on(session: Session, run: Run) -> None:
         outcome = await run.advance(
             stage=session.stage, yes=session.options.get("yes", False), stream=True
         )
-        if session.due != "ANSWER":
+        if not outcome.checkpoint:
             report(session, await asyncio.to_thread(with_record, run.state, outcome))
             return
-        if not await session.view.consult(run):
+        if not await session.view.consult(run, outcome.checkpoint):
             session.view.show(literal(session.advice, "yellow"))
             return
 
 
 def report(session: Session, outcome: Outcome) -> None:
     """Says where the run stands, and what can be done about it."""
-    view, state, pending = session.view, session.need_run().state, session.pending
-    if error := outcome.get("error"):
+    view, state = session.view, session.need_run().state
+    if error := outcome.error:
         # The rest of the remedy is the command line's way to go on.
-        remedy = in_commands(error["remedy"].partition("The run is kept")[0].strip())
-        view.complain(CommitteeError(error["message"], f"{remedy} {_ON_FAILURE}".strip()))
-    elif pending.get("budget"):
-        view.show(literal(f"{in_commands(pending['prompt'])} Then RUN goes on.", "yellow"))
+        remedy = in_commands(error.remedy.partition("The run is kept")[0].strip())
+        view.complain(CommitteeError(error.message, f"{remedy} {_ON_FAILURE}".strip()))
+    elif outcome.out_of_budget:
+        view.show(literal(f"{in_commands(outcome.obstacle)} Then RUN goes on.", "yellow"))
     elif state.finished:
         view.show(terminal.heading("Verdict"), terminal.summary(outcome, state))
         if parent := session.parent:
             table = side_by_side(parent, session.need_run())
             view.show(terminal.heading("Side by side"), table, wide=True)
     else:
-        is_sent_back = state.rounds and state.rounds[-1].stage == "EVALUATE" and "stage" in pending
+        is_graded = state.rounds and state.rounds[-1].stage == "EVALUATE"
+        is_sent_back = is_graded and outcome.pending and outcome.pending.stage
         lead = "The evaluator sent it back to be revised. " if is_sent_back else ""
         view.show(literal(lead + session.advice))
 

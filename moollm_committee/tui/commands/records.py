@@ -34,7 +34,7 @@ async def open_run(session: Session, text: str) -> None:
         return
     run = await asyncio.to_thread(session.client.open, reference)
     session.take(run, replay=True)
-    if run.outcome["status"] == "running":
+    if run.outcome.status == "running":
         session.view.show(literal(f"It is running elsewhere. Follow it: committee watch {run.id}"))
     else:
         report(session, run.outcome)

@@ -10,6 +10,7 @@ import msgspec
 
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
+from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
 from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.runs.options import applicable, merged
@@ -82,9 +83,8 @@ class Session:
         return seats
 
     @property
-    def pending(self) -> dict[str, Any]:
-        outcome = self.run and self.run.state.outcome
-        return dict(outcome.get("pending", {})) if outcome else {}
+    def pending(self) -> Pending | None:
+        return self.state.outcome.pending if self.state and self.state.outcome else None
 
     @property
     def due(self) -> str:
@@ -93,12 +93,12 @@ class Session:
             return "PRESENT"
         if self.run and not self.live:
             return ""
-        if "place" in self.pending:
+        if self.pending and self.pending.place:
             return "ANSWER"
         assert self.plan
         rounds = self.run.state.rounds if self.run else []
         latest = rounds[-1] if rounds else self.plan.protocol.steps[0]
-        return str(self.pending.get("stage", latest.stage))
+        return (self.pending and self.pending.stage) or latest.stage
 
     def need_run(self) -> Run:
         if self.run is None:

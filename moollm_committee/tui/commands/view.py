@@ -6,6 +6,7 @@ from typing import Protocol
 from rich.console import RenderableType
 
 from moollm_committee.errors import CommitteeError
+from moollm_committee.journal.outcome import Pending
 from moollm_committee.runs import Run
 from moollm_committee.tui.commands.drafts import FileDraft
 
@@ -25,7 +26,7 @@ class View(Protocol):
     def follow(self, run: Run | None, replay: bool = False) -> None:
         """Shows this run's turns from now on and, with `replay`, those that it already has."""
 
-    async def consult(self, run: Run) -> bool:
+    async def consult(self, run: Run, pending: Pending) -> bool:
         """Puts the run's pause to the person. True if it was answered."""
 
     async def pick(self, title: str, rows: Mapping[str, Sequence[str]]) -> str | None:

@@ -14,6 +14,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, Select, Static
 
 from moollm_committee.errors import CommitteeError
+from moollm_committee.journal.outcome import Pending
 from moollm_committee.names import Names
 from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.reports.terminal import literal
@@ -32,13 +33,13 @@ class Checkpoint(ModalScreen[bool]):
     ]
 
     def __init__(
-        self, pending: dict[str, Any], names: Names, accept: Callable[[Mapping[str, Any]], None]
+        self, pending: Pending, names: Names, accept: Callable[[Mapping[str, Any]], None]
     ) -> None:
         super().__init__()
         self.pending = pending
         self.names = names
         self.accept = accept
-        self.fields: dict[str, dict[str, Any]] = dict(pending["schema"]["properties"])
+        self.fields: dict[str, dict[str, Any]] = dict(pending.schema["properties"])
         first = next(iter(self.fields))
         # A first field with a few choices is the decision itself, so each choice is a button.
         width = sum(max(cell_len(self._label(it)) + 3, 10) for it in _choices(self.fields[first]))
@@ -47,13 +48,13 @@ class Checkpoint(ModalScreen[bool]):
         self.fault = Static(classes="fault", markup=False)
 
     def compose(self) -> ComposeResult:
-        material = self.pending["material"]
+        material = self.pending.material or ""
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title = "Approval" if self.pending["approval"] else "Checkpoint"
+            dialog.border_title = "Approval" if self.pending.approval else "Checkpoint"
             dialog.border_subtitle = "tab move · enter choose · esc later"
             dialog.set_class(material.count("\n") > 8 or len(material) > 600, "-long")
             yield VerticalScroll(Static(_readable(material)), classes="first")
-            yield Static(literal(self.pending["prompt"], "bold"), classes="question")
+            yield Static(literal(self.pending.prompt, "bold"), classes="question")
             for name, field in self.fields.items():
                 if name != self.decision:
                     self.inputs[name] = self._input(field)

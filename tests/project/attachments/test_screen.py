@@ -72,7 +72,7 @@ async def served(server, asked):
         run = service.open(await service.start(asked))
         async for _ in service.follow(run, 60):
             pass
-        return service.outcome(run)["notes"]
+        return service.outcome(run).notes
 
 
 @pytest.mark.parametrize("pattern", ["work", "work/**/*"])
