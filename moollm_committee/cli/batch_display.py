@@ -18,7 +18,7 @@ from moollm_committee.batch.scheduling import BatchProgress
 from moollm_committee.cli.output import print_table
 from moollm_committee.cli.printing import console, show
 from moollm_committee.plain_text import money, outline
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.text import plural, printable
 
 LOG_INTERVAL = 10  # Seconds between lines of progress, where there is no terminal.

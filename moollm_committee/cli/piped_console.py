@@ -14,8 +14,10 @@ from moollm_committee.cli.progress import Progress
 from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.journal.outcome import EXIT_CODES, Pending
-from moollm_committee.reports import terminal
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.transcript import absence, by_round, contribution
+from moollm_committee.reports.values import Values
+from moollm_committee.reports.writers import terminal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run
 from moollm_committee.text import decode, printable
 from moollm_committee.tui.commands.dispatch import execute
@@ -52,7 +54,12 @@ class Lines:
         if run:
             self.show(literal(f"Run {run.id}"))
             if replay:
-                self.show(literal(run.state.plan.question), *terminal.transcript(run.state))
+                self.show(literal(run.state.plan.question))
+                values = Values(run.state)
+                for began, entries, absences in by_round(run.state, private=True):
+                    turns = (contribution(entry, values) for entry in entries)
+                    absent = (absence(it, values) for it in absences)
+                    self.show(terminal.heading(began.title), terminal.draw(*turns, *absent))
             self._following.enter_context(Progress(run, self.console))
 
     async def consult(self, run: Run, pending: Pending) -> bool:

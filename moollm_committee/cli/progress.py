@@ -9,7 +9,10 @@ from rich.spinner import Spinner
 from moollm_committee.cli.printing import show
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Activity, Draft
-from moollm_committee.reports import terminal
+from moollm_committee.reports.summary import meter
+from moollm_committee.reports.transcript import absence, casting, contribution
+from moollm_committee.reports.values import Values
+from moollm_committee.reports.writers import terminal
 from moollm_committee.runs import Run, Signal
 
 DRAFTS_SHOWN = 5
@@ -60,12 +63,12 @@ class Progress:
             case events.Entered(entry) if state.is_notable(entry):
                 self._drafts = {k: draft for k, draft in self._drafts.items() if k != entry.id}
                 self._open(entry.round)
-                show(terminal.turn(entry, state), on=self.console)
+                show(terminal.draw(contribution(entry, Values(state))), on=self.console)
             case events.Absent():
                 self._open(event.round)
-                show(terminal.absence(event, state), on=self.console)
+                show(terminal.draw(absence(event, Values(state))), on=self.console)
             case events.Seated():
-                show(terminal.cast(event, state), on=self.console)
+                show(terminal.draw(casting(event, state)), on=self.console)
             case events.Noted():
                 show(terminal.literal(event.text, "yellow"), on=self.console)
             case events.Began():
@@ -83,9 +86,12 @@ class Progress:
         drafts = list(self._drafts.values())[-DRAFTS_SHOWN:]
         round = drafts[-1].round if drafts else len(state.rounds)
         title = state.rounds[round - 1].title if round else "Starting"
-        status = " · ".join(filter(None, [title, self._activity, terminal.meter(state)]))
+        status = " · ".join(filter(None, [title, self._activity, meter(state)]))
         self._spinner.update(text=terminal.literal(status, "dim"))
         heading = [terminal.heading(title)] if drafts and round > self._round else []
         return Group(
-            *heading, *(terminal.turn(draft, state) for draft in drafts), "", self._spinner
+            *heading,
+            *(terminal.draw(contribution(draft, Values(state))) for draft in drafts),
+            "",
+            self._spinner,
         )

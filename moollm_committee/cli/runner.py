@@ -18,9 +18,10 @@ from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
 from moollm_committee.options import BudgetOptions, only
 from moollm_committee.plain_text import outline
-from moollm_committee.reports import terminal
-from moollm_committee.reports.indenting import KeepIndent
 from moollm_committee.reports.saving import with_record
+from moollm_committee.reports.summary import summary
+from moollm_committee.reports.writers import terminal
+from moollm_committee.reports.writers.indenting import KeepIndent
 from moollm_committee.runs import Client, Outcome, Run
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import printable, title
@@ -73,7 +74,7 @@ class Runner:
         else:
             if not self.options["quiet"]:
                 click.echo(err=True)
-            show(terminal.summary(outcome, run.state))
+            show(terminal.draw(*summary(outcome, run.state)))
         if advice := _advice(outcome):
             click.echo(printable(f"\n{advice}"), err=True)
         return EXIT_CODES[outcome.status]

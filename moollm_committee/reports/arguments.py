@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from moollm_committee.names import Names
 from moollm_committee.rules.arguments import ATTACKS, DEPENDENCIES, Edge, Graph, Node
-from moollm_committee.rules.outline import CASES, MAX_INDENT, warnings
+from moollm_committee.rules.outline import CASES, MAX_INDENT, outline, warnings
 
 COLUMN, ROW, RADIUS = 52, 68, 17  # In the drawing's own units.
 
@@ -46,6 +46,7 @@ class Arguments(NamedTuple):
     notes: list[str]
     width: float
     height: float
+    in_words: str  # For where nothing can be drawn.
 
 
 def arrange(graph: Graph, names: Names) -> Arguments:
@@ -53,7 +54,8 @@ def arrange(graph: Graph, names: Names) -> Arguments:
     arrows = [_arrow(edge, points) for edge in graph["edges"]]
     width = max((point.x for point in points.values()), default=0) + COLUMN / 2
     height = max((point.y for point in points.values()), default=0) + ROW / 2
-    return Arguments(list(points.values()), arrows, list(_notes(graph, names)), width, height)
+    notes = list(_notes(graph, names))
+    return Arguments(list(points.values()), arrows, notes, width, height, outline(graph))
 
 
 def _points(graph: Graph, names: Names) -> Iterator[Point]:

@@ -1,6 +1,8 @@
-"""The parts that a document is made of. Their text is literal: each format escapes all of it."""
+"""The one model of a document. Its text is literal: each writer escapes all of it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from moollm_committee.reports.arguments import Arguments
@@ -33,6 +35,7 @@ class Cell(NamedTuple):
     tone: str = ""  # The colour of its mark, by the name that the style sheet gives it.
     share: float | None = None  # How full its mark is, from 0 to 1.
     strong: bool = False
+    colour: str = ""  # That of the seat that it names.
 
 
 class Table(NamedTuple):
@@ -42,6 +45,91 @@ class Table(NamedTuple):
     head: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
+    in_words: str = ""  # The same as a few lines, for where a chart cannot be drawn.
+    result: "Line | None" = None  # What the last row comes to, for where it has no marks.
 
 
-Block = str | Items | Fields | Code | Quote | Table | Arguments
+class Compound(ABC):
+    """A block that is made of others. A writer with no form of its own for it writes those."""
+
+    @abstractmethod
+    def parts(self) -> "Block": ...
+
+
+@dataclass(frozen=True)
+class Line(Compound):
+    text: str
+    style: str = ""  # Such as "bold green".
+
+    def parts(self) -> "Block":
+        return self.text
+
+
+@dataclass(frozen=True)
+class Section(Compound):
+    heading: str
+    body: "Block"
+
+    def parts(self) -> "Block":
+        return Fields([(self.heading, self.body)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contribution(Compound):
+    """One entry of a transcript. If code made it, it has no speaker."""
+
+    speaker: str
+    colour: str
+    body: "Block"
+    alias: str = ""
+    to: str = ""
+    private: bool = False
+    vote: Cell | None = None
+    vote_in_words: str = ""
+    number: int = 0  # In a record, but not while the run is watched.
+    revises: int | None = None
+
+    @property
+    def aside(self) -> str:
+        asides = [self.alias and f"as {self.alias}", self.to and f"to {self.to}"]
+        return ", ".join(filter(None, [*asides, "in private" * self.private]))
+
+    def parts(self) -> "Block":
+        return Fields([(self.speaker, self.vote_in_words), ("", self.body)])
+
+
+Block = str | Items | Fields | Code | Quote | Table | Arguments | Compound
+
+
+class Round(NamedTuple):
+    number: int
+    title: str
+    strands: list[tuple[str, list[Contribution]]]  # Parallel branches have a caption.
+    notes: list[Line]
+    span: str  # The numbers of its entries.
+
+    @property
+    def speakers(self) -> dict[str, str]:
+        """Their colours, by name."""
+        return {it.speaker: it.colour for _, strand in self.strands for it in strand if it.speaker}
+
+
+class Document(NamedTuple):
+    """A decision record."""
+
+    title: str
+    question: str  # In full, if the title could not hold it.
+    status: str
+    date: str
+    committee: str
+    protocol: str
+    verdict: Cell  # With the counts as its note.
+    standing: str
+    recommendation: Block
+    conditions: Block
+    alerts: list[str]
+    sections: dict[str, Block]
+    rounds: list[Round]
+    notice: str
+    seats: Table
+    footnotes: list[str]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from rich.table import Table
-
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import outline
 from moollm_committee.reports import wording
+from moollm_committee.reports.blocks import Cell, Table
 from moollm_committee.reports.disclosure import disclose
-from moollm_committee.reports.terminal import literal, meter
+from moollm_committee.reports.summary import meter
+from moollm_committee.reports.transcript import by_round
 from moollm_committee.reports.wording import total
 from moollm_committee.rules.votes import label
 from moollm_committee.runs import Outcome, Run, RunOptions
@@ -38,7 +38,7 @@ def earlier_record(outcome: Outcome, state: RunState) -> Attachment:
     state, outcome, names = shown.state, shown.outcome, shown.state.names
     rounds = [
         {began.title: [{names.get(entry.by or "", "Result"): entry.value} for entry in entries]}
-        for began, entries, _ in wording.rounds(state, private=False)
+        for began, entries, _ in by_round(state, private=False)
         if began.stage != "EVALUATE"
     ]
     record = {
@@ -52,17 +52,15 @@ def earlier_record(outcome: Outcome, state: RunState) -> Attachment:
 
 def side_by_side(parent: Run, fork: Run) -> Table:
     before, after = _rows(parent), _rows(fork)
-    table = Table("", f"Before ({parent.id})", f"After ({fork.id})", box=None, pad_edge=False)
+    rows = []
     for name in dict.fromkeys([*before, *after]):
         old, new = before.get(name, ""), after.get(name, "")
-        table.add_row(
-            literal(name, "dim"), literal(old), literal(new, "" if old == new else "bold")
-        )
+        rows.append([Cell(name), Cell(old), Cell(new, strong=old != new)])
     reused = sum(request.reused for request in fork.state.requests)
-    table.add_row(
-        literal("Spent", "dim"), meter(parent.state), f"{meter(fork.state)}; {reused} reused"
-    )
-    return table
+    spent = meter(parent.state), f"{meter(fork.state)}; {reused} reused"
+    rows.append([Cell("Spent"), *map(Cell, spent)])
+    head = ["", f"Before ({parent.id})", f"After ({fork.id})"]
+    return Table("plain", head, rows)
 
 
 def _rows(run: Run) -> dict[str, str]:

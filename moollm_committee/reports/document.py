@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from textwrap import shorten
-from typing import Any, NamedTuple
+from typing import Any
 
 from moollm_committee.journal.outcome import Outcome
-from moollm_committee.plain_text import counted, fields, type_of
+from moollm_committee.plain_text import counted, type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports import terminal, transcript, wording
-from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Table
+from moollm_committee.reports import wording
+from moollm_committee.reports.blocks import Block, Cell, Document, Fields, Items, Quote, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.movement import movement
-from moollm_committee.reports.values import Values, graph_in_brief
+from moollm_committee.reports.transcript import numbered_rounds
+from moollm_committee.reports.values import Values
 from moollm_committee.rules.votes import ABSTAIN, MOTION, UNDECIDED, gist
 from moollm_committee.text import plural, title
 
@@ -22,52 +23,6 @@ TITLE_LENGTH = 200
 # Types whose last value is drawn in full, whether or not the protocol's result names it.
 _FIGURES = {"scorecard": "Scorecard", "graph": "Argument graph"}
 _GIVEN_LATER = ("Criteria missed", "Files written")  # With the rubric, and in the footnotes.
-
-
-class Turn(NamedTuple):
-    number: int
-    speaker: str
-    aside: str  # Under what alias, to whom and whether in private.
-    colour: str
-    vote: Cell | None
-    revises: int | None
-    body: Block
-
-
-class Round(NamedTuple):
-    number: int
-    title: str
-    strands: list[tuple[str, list[Turn]]]  # Parallel branches have a caption.
-    notes: list[str]
-
-    @property
-    def span(self) -> str:
-        """The numbers of its entries."""
-        return transcript.span([turn.number for _, turns in self.strands for turn in turns])
-
-    @property
-    def speakers(self) -> dict[str, str]:
-        """Their colours, by name."""
-        return {t.speaker: t.colour for _, turns in self.strands for t in turns if t.speaker}
-
-
-class Document(NamedTuple):
-    title: str
-    question: str  # In full, if the title could not hold it.
-    status: str
-    date: str
-    committee: str
-    protocol: str
-    verdict: Cell  # With the counts as its note.
-    standing: str
-    recommendation: Block
-    conditions: Block
-    alerts: list[str]
-    sections: dict[str, Block]
-    rounds: list[Round]
-    notice: str
-    seats: Table
-    footnotes: list[str]
 
 
 def compose(shown: Disclosure) -> Document:
@@ -94,7 +49,7 @@ def compose(shown: Disclosure) -> Document:
         conditions=values.block(conditions),
         alerts=[*wording.hold_up(outcome), *wording.warnings(outcome, values.names)],
         sections=dict(_sections(shown, said, values)),
-        rounds=list(_rounds(shown, values)),
+        rounds=list(numbered_rounds(shown, values, brief=True)),
         notice=shown.notice,
         seats=_seats(shown),
         footnotes=[*wording.footnotes(outcome, state), *_provenance(shown)],
@@ -165,37 +120,6 @@ def _vote(outcome: Outcome, said: dict[str, Any], values: Values) -> Iterator[tu
             who = ", ".join(filter(None, [f"{values.name(vote['seat'])}: {cell.text}", cell.note]))
             voices.append(("", Quote(vote["reason"], who) if vote["reason"] else who))
         yield heading, Fields(voices)
-
-
-def _rounds(shown: Disclosure, values: Values) -> Iterator[Round]:
-    colours = terminal.colours(shown.state)
-    for round in transcript.rounds(shown):
-        strands = [
-            (strand.caption, [_turn(link, values, colours) for link in strand.links])
-            for strand in round.strands
-        ]
-        notes = [f"{values.name(gone.seat)} is absent: {gone.reason}" for gone in round.absences]
-        notes += filter(None, [round.omission])
-        yield Round(round.began.round, round.began.title, strands, notes)
-
-
-def _turn(link: transcript.Link, values: Values, colours: dict[str, str]) -> Turn:
-    entry, value, vote = link.entry, link.entry.value, None
-    if type_of(value) == "position":
-        vote = values.vote(value)
-        stated = ("vote", "confidence") if vote.share is not None else ("vote",)
-        rest = {k: v for k, v in fields(value, values.names).items() if k not in stated}
-        body: Block = values.fields(rest)
-    else:
-        body = graph_in_brief(value) if type_of(value) == "graph" else values.block(value)
-    asides = [
-        entry.alias and f"as {entry.alias}",
-        entry.to and f"to {values.name(entry.to)}",
-        "in private" if entry.private else "",
-    ]
-    speaker, colour = values.name(entry.by or ""), colours.get(entry.by or "", terminal.NEUTRAL)
-    aside = ", ".join(filter(None, asides))
-    return Turn(link.number, speaker, aside, colour, vote, link.revises, body)
 
 
 def _seats(shown: Disclosure) -> Table:

@@ -5,6 +5,9 @@ import json
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.journal.outcome import Json, Outcome
 from moollm_committee.journal.state import RunState
+from moollm_committee.reports.disclosure import disclose, shareable
+from moollm_committee.reports.document import compose
+from moollm_committee.reports.summary import with_transcript
 
 SUFFIXES = {"text": ".txt", "markdown": ".md", "html": ".html", "json": ".json", "yaml": ".yml"}
 FORMATS = tuple(SUFFIXES)
@@ -12,7 +15,6 @@ FORMATS = tuple(SUFFIXES)
 
 def render(state: RunState, outcome: Outcome, format: str, private: bool = False) -> str:
     """Private knowledge is withheld, unless `private`. JSON and YAML are the outcome alone."""
-    from moollm_committee.reports.disclosure import disclose, shareable
 
     def data() -> Json:
         return outcome.to_json() if private else shareable(state, outcome)
@@ -25,11 +27,13 @@ def render(state: RunState, outcome: Outcome, format: str, private: bool = False
 
             return yaml.safe_dump(data(), sort_keys=False, allow_unicode=True)
         case "text":
-            from moollm_committee.reports.text import write
+            from moollm_committee.reports.writers import terminal
+
+            return terminal.write(with_transcript(disclose(state, outcome, private)))
         case "markdown":
-            from moollm_committee.reports.markdown import write
+            from moollm_committee.reports.writers.markdown import write
         case "html":
-            from moollm_committee.reports.html import write
+            from moollm_committee.reports.writers.html import write
         case _:
             raise InputError(f'There is no format "{format}".', suggest(format, FORMATS))
-    return write(disclose(state, outcome, private))
+    return write(compose(disclose(state, outcome, private)))

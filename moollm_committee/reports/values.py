@@ -14,9 +14,11 @@ from moollm_committee.reports.blocks import (
     Code,
     Fields,
     Items,
+    Line,
     Quote,
     Table,
 )
+from moollm_committee.reports.colours import NEUTRAL, colours
 from moollm_committee.rules.arguments import Graph
 from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.specs.protocols.types import Ask, Compute
@@ -31,6 +33,7 @@ class Values:
     def __init__(self, state: RunState) -> None:
         self.names = state.names
         self.rubric = state.plan.rubric
+        self.colours = colours(state)
         self._state = state
         self._tones = {"yes": "for", "no": "against", ABSTAIN: "neutral"}
 
@@ -39,7 +42,8 @@ class Values:
             case "citation":
                 return Quote(value["quote"], where_found(value), doubtful=not value["found"])
             case "tally":
-                return self.tally(value["winner"], value["counts"], value["groups"])
+                table = self.tally(value["winner"], value["counts"], value["groups"])
+                return table._replace(in_words=outline(value, self.names))
             case "evaluation":
                 return self.grades([value], value)
             case "scorecard":
@@ -71,6 +75,9 @@ class Values:
 
     def name(self, id: str) -> str:
         return self.names.get(id, id)
+
+    def seat(self, id: str) -> Cell:
+        return Cell(self.name(id), colour=self.colours.get(id, NEUTRAL))
 
     def tone(self, choice: str) -> str:
         """A choice keeps one colour throughout a document."""
@@ -126,7 +133,10 @@ class Values:
         if len(attempts) > 1:
             caption += f" The evaluator's reasons are for attempt {explained['attempt']}."
         head = ["Criterion", *(f"Attempt {it['attempt']}" for it in attempts)]
-        return Table("scores", head, rows, caption)
+        passed = attempts[-1]["passed"]
+        verdict = f"{'passes' if passed else 'falls short of'} {threshold:g}"
+        result = Line(verdict, "bold green" if passed else "bold yellow")
+        return Table("scores", head, rows, caption, result=result)
 
     def scorecard(self, card: Value) -> Table:
         top = self._top_mark(card)
@@ -148,7 +158,9 @@ class Values:
             mean = mark(row["mean"], "for" if won else "neutral", strong=True)
             rows.append([Cell(self.name(row["seat"]), place, strong=won), mean, *marks])
         head = ["Work by", "Mean", *map(self.name, critics)]
-        return Table("scores", head, rows, f"Each critic's mark{out_of}.")
+        return Table(
+            "scores", head, rows, f"Each critic's mark{out_of}.", outline(card, self.names)
+        )
 
     def _top_mark(self, card: Value) -> float | None:
         """The highest that the protocol allows in the field that this scorecard was made from."""

@@ -1,15 +1,12 @@
 """What every view of a run says, whatever its format."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from moollm_committee.journal.events import Absent, Began
 from moollm_committee.journal.outcome import Outcome, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.names import Names
 from moollm_committee.plain_text import is_blank, money, type_of
-from moollm_committee.record import Entry
 from moollm_committee.rules.votes import ABSTAIN, label
 from moollm_committee.specs.protocols.types import RESULT_KEYS
 from moollm_committee.text import number, plural, title
@@ -124,20 +121,6 @@ def footnotes(outcome: Outcome, state: RunState) -> Iterator[str]:
         yield f"Model: {models[0]}"
     if any(it.is_small and it.model in models for it in state.requests):
         yield SMALL_MODEL
-
-
-def rounds(state: RunState, private: bool) -> Iterator[tuple[Began, list[Entry], list[Absent]]]:
-    """Each round in which something happened. Remarks made before the first open it."""
-    entries: defaultdict[int, list[Entry]] = defaultdict(list)
-    absences: defaultdict[int, list[Absent]] = defaultdict(list)
-    for entry in state.record:
-        if state.is_notable(entry) and (private or not entry.private):
-            entries[max(entry.round, 1)].append(entry)
-    for absent in state.absences.values():
-        absences[absent.round].append(absent)
-    for began in state.rounds:
-        if entries[began.round] or absences[began.round]:
-            yield began, entries[began.round], absences[began.round]
 
 
 def total(exact: float, mark: float) -> str:

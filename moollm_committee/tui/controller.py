@@ -10,8 +10,8 @@ from rich.text import Text
 from moollm_committee.errors import CommitteeError, FileError, InputError
 from moollm_committee.journal.events import Activity, Draft
 from moollm_committee.journal.outcome import Pending
-from moollm_committee.reports import terminal
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.summary import meter
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, Signal
 from moollm_committee.tui import panels
 from moollm_committee.tui.commands import overview, records
@@ -151,7 +151,7 @@ class Controller:
             app.masthead.update(panels.masthead(session), layout=False)
             app.prompt.placeholder = hint
             app.prompt.border_title = panels.stages(session)
-            app.prompt.border_subtitle = f"{terminal.meter(state)} · {state.id}" if state else ""
+            app.prompt.border_subtitle = f"{meter(state)} · {state.id}" if state else ""
 
     def _hear(self, signal: Signal) -> None:
         assert self._run

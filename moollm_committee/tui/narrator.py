@@ -14,8 +14,11 @@ from moollm_committee.journal import events
 from moollm_committee.journal.events import Draft, Event
 from moollm_committee.journal.state import RunState
 from moollm_committee.record import Entry
-from moollm_committee.reports import terminal, wording
-from moollm_committee.reports.terminal import NEUTRAL, literal
+from moollm_committee.reports.colours import NEUTRAL, colours
+from moollm_committee.reports.transcript import absence, by_round, casting, contribution
+from moollm_committee.reports.values import Values
+from moollm_committee.reports.writers import terminal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.tui.widgets.scroller import ScrollItem
 
 
@@ -53,10 +56,10 @@ class Narrator:
             case events.Absent():
                 self._drop(signal.place)
                 self._open(signal.round, state)
-                self.note(terminal.absence(signal, state))
+                self.note(terminal.draw(absence(signal, Values(state))))
             case events.Seated():
                 self._colours.clear()
-                self.note(terminal.cast(signal, state))
+                self.note(terminal.draw(casting(signal, state)))
             case events.Noted():
                 self.note(literal(signal.text, "yellow"))
             case events.Ended():
@@ -67,7 +70,7 @@ class Narrator:
         for note in state.notes:
             self.hear(events.Noted(note), state)
         unannounced = dict(state.cast)
-        for began, entries, absences in wording.rounds(state, private=True):
+        for began, entries, absences in by_round(state, private=True):
             for role, seats in list(unannounced.items()):
                 if any(seat.id in began.speakers for seat in seats):
                     self.hear(events.Seated(role, unannounced.pop(role)), state)
@@ -78,8 +81,11 @@ class Narrator:
 
     def _turn(self, item: Entry | Draft, state: RunState) -> None:
         place = item.id if isinstance(item, Entry) else item.place
-        draw = partial(terminal.turn, item, state)
-        self._colours = self._colours or terminal.colours(state)
+
+        def draw() -> RenderableType:
+            return terminal.draw(contribution(item, Values(state)))
+
+        self._colours = self._colours or colours(state)
         colour = self._colours.get(item.by or "", NEUTRAL)
         if block := self._turns.get(place):
             block.draw, block.width = draw, 0

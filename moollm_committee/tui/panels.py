@@ -8,9 +8,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.reports import terminal
-from moollm_committee.reports.terminal import NEUTRAL, literal
+from moollm_committee.reports.colours import NEUTRAL, colours
 from moollm_committee.reports.wording import percent
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.rules.votes import label
 from moollm_committee.specs.protocols.types import EVALUATOR
 from moollm_committee.text import title
@@ -84,7 +84,7 @@ def _roster(
     session: Session, votes: overview.Votes, speaking: Collection[str], width: int
 ) -> Iterator[Text]:
     seats, staff = session.seats, []
-    palette = overview.colours(seats, session.state)
+    palette = overview.palette_of(seats, session.state)
     column = min(width // 2, 1 + max((cell_len(it.card.name) for it in seats.values()), default=0))
     for id, seat in seats.items():
         line = Text.assemble(
@@ -108,7 +108,7 @@ def _roster(
 
 
 def _moves(state: RunState, votes: overview.Votes) -> Iterator[Text]:
-    palette, names = terminal.colours(state), state.names
+    palette, names = colours(state), state.names
     for seat, cast in votes.items():
         if label(cast[0].value) != label(cast[-1].value):
             name = literal(f"{names.get(seat, seat)} ", f"bold {palette.get(seat, NEUTRAL)}")

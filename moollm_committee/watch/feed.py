@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
-from moollm_committee.reports import html
 from moollm_committee.reports.disclosure import disclose
+from moollm_committee.reports.document import compose
+from moollm_committee.reports.writers import html
 
 
 class View(NamedTuple):
@@ -44,7 +45,7 @@ class Feed:
             return False
         self.is_running = is_running and not state.finished
         shown = disclose(state, state.current(is_running), self._private)
-        self.view = View(run, *html.contents(shown))
+        self.view = View(run, *html.contents(compose(shown)))
         self._wake()
         return True
 

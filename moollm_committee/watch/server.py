@@ -14,7 +14,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from moollm_committee.errors import InputError
-from moollm_committee.reports import html
+from moollm_committee.reports.writers import html
 from moollm_committee.watch.feed import Feed
 
 IDLE_SECONDS = 30 * 60

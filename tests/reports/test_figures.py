@@ -1,7 +1,7 @@
 from moollm_committee import deliberate
 from moollm_committee.reports.arguments import arrange
 from moollm_committee.reports.blocks import Code
-from moollm_committee.reports.markdown import _block
+from moollm_committee.reports.writers.markdown import _block
 from moollm_committee.rules.graph import extend
 from tests.support.command import speaker
 from tests.support.debates import QUESTION, on

@@ -6,14 +6,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from moollm_committee.batch.judging import Judgement
 from moollm_committee.batch.questions.rows import Row
 from moollm_committee.batch.results import findings
 from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.results.scores import Score
-from moollm_committee.text import plural, printable
+from moollm_committee.reports.writers.html import environment
+from moollm_committee.text import plural
 
 MOST_QUESTIONS = 500  # A longer table is better read in a spreadsheet.
 
@@ -25,14 +24,7 @@ def write_report(
     scores: Sequence[Score],
     judgements: Sequence[Judgement],
 ) -> None:
-    pages = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
+    pages = environment(__package__, ".")
     pages.filters |= {"share": findings.share, "points": findings.points, "plural": plural}
     pages.filters["signed"] = findings.signed
     pages.filters["percent"] = lambda it: findings.NOTHING if it is None else f"{it:.0%}"

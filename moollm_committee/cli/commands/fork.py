@@ -11,8 +11,8 @@ from moollm_committee.cli.printing import show
 from moollm_committee.cli.runner import open_runner
 from moollm_committee.errors import InputError
 from moollm_committee.options import Options, only
-from moollm_committee.reports import terminal
 from moollm_committee.reports.comparison import earlier_record, facts_of, side_by_side
+from moollm_committee.reports.writers import terminal
 from moollm_committee.runs import RunOptions
 
 
@@ -57,7 +57,7 @@ def fork(reference: str, facts: Sequence[str], from_round: str | None, **given: 
         outcome = runner.advance(run)
         code = runner.report(run, outcome)
         if not given["as_json"]:
-            show(terminal.heading("Side by side"), side_by_side(parent, run))
+            show(terminal.heading("Side by side"), terminal.draw(side_by_side(parent, run)))
         return code
 
 

@@ -7,7 +7,9 @@ import click
 from moollm_committee.cli.flags import private_flag
 from moollm_committee.cli.output import json_flag
 from moollm_committee.journal.store import Journal
+from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.formats import FORMATS, render
+from moollm_committee.reports.summary import with_transcript
 
 
 @click.command()
@@ -27,9 +29,9 @@ def show(reference: str, format: str, private: bool, as_json: bool) -> None:
     outcome = state.current(journal.is_held(state.id))
     if format == "text" and not as_json:
         from moollm_committee.cli import printing
-        from moollm_committee.reports import disclosure, text
+        from moollm_committee.reports.writers.terminal import draw
 
-        printing.show(*text.parts(disclosure.disclose(state, outcome, private)))
+        printing.show(*map(draw, with_transcript(disclose(state, outcome, private))))
     else:
         # These are files, and so UTF-8 whatever the locale is.
         document = render(state, outcome, "json" if as_json else format, private)

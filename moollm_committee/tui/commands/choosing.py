@@ -10,7 +10,7 @@ from moollm_committee.models.access import Access
 from moollm_committee.options import MODES, BudgetOptions, Option, ResumeOptions, only
 from moollm_committee.plain_text import money, outline
 from moollm_committee.project.attachments.collect import value_of
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import planning, seating
 from moollm_committee.runs.attachments import shared_files
 from moollm_committee.runs.options import merged

@@ -6,10 +6,11 @@ from functools import partial
 
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.plain_text import money
-from moollm_committee.reports import terminal
 from moollm_committee.reports.comparison import side_by_side
 from moollm_committee.reports.saving import with_record
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.summary import summary
+from moollm_committee.reports.writers import terminal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Outcome, Run
 from moollm_committee.text import identifier, plural
 from moollm_committee.tui.commands import overview
@@ -101,9 +102,9 @@ def report(session: Session, outcome: Outcome) -> None:
     elif outcome.out_of_budget:
         view.show(literal(f"{in_commands(outcome.obstacle)} Then RUN goes on.", "yellow"))
     elif state.finished:
-        view.show(terminal.heading("Verdict"), terminal.summary(outcome, state))
+        view.show(terminal.heading("Verdict"), terminal.draw(*summary(outcome, state)))
         if parent := session.parent:
-            table = side_by_side(parent, session.need_run())
+            table = terminal.draw(side_by_side(parent, session.need_run()))
             view.show(terminal.heading("Side by side"), table, wide=True)
     else:
         is_graded = state.rounds and state.rounds[-1].stage == "EVALUATE"

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 
 from moollm_committee.errors import CommitteeError, InputError
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.tui.commands.registry import COMMANDS, Command, named, unknown
 from moollm_committee.tui.commands.session import Session
 from moollm_committee.tui.commands.view import Guidance

@@ -11,10 +11,12 @@ from rich.text import Text
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import outline
 from moollm_committee.record import Entry
-from moollm_committee.reports import terminal
-from moollm_committee.reports.indenting import KeepIndent
-from moollm_committee.reports.terminal import NEUTRAL, PALETTE, heading, literal
+from moollm_committee.reports.blocks import Section
+from moollm_committee.reports.colours import NEUTRAL, colours, seat_colours
+from moollm_committee.reports.values import Values
 from moollm_committee.reports.wording import percent
+from moollm_committee.reports.writers import terminal
+from moollm_committee.reports.writers.terminal import heading, literal
 from moollm_committee.rules.votes import label
 from moollm_committee.runs import RunOptions
 from moollm_committee.specs.plan import Plan, Seat
@@ -38,18 +40,13 @@ def question(text: str) -> RenderableType:
     return Group(literal("The question", "dim"), literal(text, "bold"))
 
 
-def colours(seats: Mapping[str, Seat], state: RunState | None) -> dict[str, str]:
+def palette_of(seats: Mapping[str, Seat], state: RunState | None) -> dict[str, str]:
     """Before there is a run, the colours that its members will have."""
-    if state:
-        return terminal.colours(state)
-    members = (id for id, seat in seats.items() if seat.member)
-    return dict.fromkeys(seats, NEUTRAL) | {
-        id: PALETTE[n % len(PALETTE)] for n, id in enumerate(members)
-    }
+    return colours(state) if state else seat_colours(seats)
 
 
 def introduction(plan: Plan) -> RenderableType:
-    table, palette = Table.grid(padding=(0, 2)), colours(plan.seats, None)
+    table, palette = Table.grid(padding=(0, 2)), seat_colours(plan.seats)
     for id, seat in plan.seats.items():
         if seat.member:
             about = seat.card.voice or seat.card.surfaces or title(seat.card.role)
@@ -113,7 +110,7 @@ def dials(seat: Seat, width: int = 200) -> str:
 
 def page(seats: Mapping[str, Seat], state: RunState | None) -> Iterator[RenderableType]:
     """All of it at length, for a page."""
-    cast, palette = votes(state), colours(seats, state)
+    cast, palette = votes(state), palette_of(seats, state)
     table = Table.grid(padding=(0, 2))
     for id, seat in seats.items():
         about = dials(seat) or " ".join(seat.brief.split())
@@ -121,20 +118,20 @@ def page(seats: Mapping[str, Seat], state: RunState | None) -> Iterator[Renderab
     yield from (literal("Seats", "bold underline"), table, literal(models(seats), "dim"))
     if state and cast:
         yield from (heading("How positions moved"), _movement(state, cast))
-    if state and (attempts := state.values("evaluation")):
-        yield from (
-            heading("Rubric, by attempt"),
-            terminal.scorecard([it.value for it in attempts]),
-        )
+    if not state:
+        return
+    values = Values(state)
+    if attempts := [entry.value for entry in state.values("evaluation")]:
+        yield terminal.draw(Section("Rubric, by attempt", values.grades(attempts, attempts[-1])))
     for type, name in (("scorecard", "Marks"), ("graph", "Arguments")):
-        if state and (found := state.values(type)):
-            yield from (heading(name), KeepIndent(literal(outline(found[-1].value, state.names))))
+        if found := state.values(type):
+            yield from (heading(name), terminal.draw(values.block(found[-1].value)))
 
 
 def _movement(state: RunState, cast: Votes) -> Table:
     """The first round of votes, and the latest few."""
     first, *later = sorted({entry.round for entries in cast.values() for entry in entries})
-    rounds, palette = [first, *later[-LATEST:]], terminal.colours(state)
+    rounds, palette = [first, *later[-LATEST:]], colours(state)
     table = Table.grid(padding=(0, 2))
     table.add_row("", *(literal(state.rounds[n - 1].title, "dim") for n in rounds))
     for seat, entries in cast.items():

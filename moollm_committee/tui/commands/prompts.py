@@ -9,7 +9,7 @@ from moollm_committee.journal.events import Requested
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.messages import Text
-from moollm_committee.reports.terminal import heading, literal
+from moollm_committee.reports.writers.terminal import heading, literal
 from moollm_committee.text import plural
 
 _LINES_AT_ONCE = 40  # A long file is shown in pieces, so that only those in sight are laid out.

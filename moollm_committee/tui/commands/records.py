@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.reports import terminal
 from moollm_committee.reports.comparison import facts_of
 from moollm_committee.reports.formats import FORMATS, SUFFIXES, render
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.summary import meter
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, seating
 from moollm_committee.runs.options import merged
 from moollm_committee.specs.yaml import editing
@@ -67,7 +67,7 @@ async def status(session: Session, text: str) -> None:
     session.need_plan()
     run = session.run
     parts = list(overview.page(session.seats, session.state))
-    spent = f"Run {run.id}: {terminal.meter(run.state)}. " if run else ""
+    spent = f"Run {run.id}: {meter(run.state)}. " if run else ""
     session.view.page("Where things stand", [*parts, "", literal(spent + session.advice)])
 
 

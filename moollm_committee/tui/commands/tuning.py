@@ -8,8 +8,8 @@ from itertools import count
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError
-from moollm_committee.reports.indenting import KeepIndent
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.writers.indenting import KeepIndent
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run
 from moollm_committee.runs.planning import convene
 from moollm_committee.specs.committee import Committee

@@ -14,7 +14,7 @@ from textual.widgets import Static, TextArea
 from textual.widgets.text_area import TextAreaTheme
 
 from moollm_committee.errors import CommitteeError, Problem
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.text import plural, printable
 from moollm_committee.tui.commands.drafts import FileDraft
 

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
-from moollm_committee.reports.terminal import literal
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.tui.widgets.scroller import Scroller, ScrollItem
 
 

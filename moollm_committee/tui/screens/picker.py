@@ -13,7 +13,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
-from moollm_committee.reports.terminal import STATUS_STYLES, literal
+from moollm_committee.reports.colours import STATUS_STYLES
+from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.text import fold
 
 

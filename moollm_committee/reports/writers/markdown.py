@@ -5,9 +5,19 @@ import re
 from collections.abc import Iterable, Iterator
 
 from moollm_committee.reports.arguments import Arguments
-from moollm_committee.reports.blocks import Block, Cell, Code, Fields, Items, Quote, Table
-from moollm_committee.reports.disclosure import Disclosure
-from moollm_committee.reports.document import Document, Round, Turn, compose
+from moollm_committee.reports.blocks import (
+    Block,
+    Cell,
+    Code,
+    Compound,
+    Contribution,
+    Document,
+    Fields,
+    Items,
+    Quote,
+    Round,
+    Table,
+)
 from moollm_committee.text import printable
 
 # Only what could be read as syntax is escaped, so that the source stays readable too.
@@ -23,8 +33,8 @@ _SYNTAX = re.compile(
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
-def write(shown: Disclosure) -> str:
-    return _joined(_document(compose(shown))) + "\n"
+def write(document: Document) -> str:
+    return _joined(_document(document)) + "\n"
 
 
 def _document(document: Document) -> Iterator[str]:
@@ -60,10 +70,10 @@ def _round(round: Round) -> str:
     parts = [f"<details>\n<summary>{summary}{span}</summary>"]
     for caption, turns in round.strands:
         parts += [caption and f"*{caption}*", *map(_turn, turns)]
-    return _joined([*parts, *map(_prose, round.notes), "</details>"])
+    return _joined([*parts, *map(_block, round.notes), "</details>"])
 
 
-def _turn(turn: Turn) -> str:
+def _turn(turn: Contribution) -> str:
     who = f"**{turn.number}. {_line(turn.speaker)}".rstrip() + f"** {_line(turn.aside)}".rstrip()
     marks = [turn.vote and _cell(turn.vote), turn.revises and f"*revises {turn.revises}*"]
     header = " · ".join(mark for mark in (who, *marks) if isinstance(mark, str))
@@ -85,6 +95,8 @@ def _block(block: Block) -> str:
             return _table(block)
         case Arguments():
             return _joined([*_threads(block), *map(_prose, block.notes)])
+        case Compound():
+            return _block(block.parts())
     return _prose(block)
 
 

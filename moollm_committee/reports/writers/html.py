@@ -6,18 +6,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from moollm_committee.reports.arguments import RADIUS
-from moollm_committee.reports.disclosure import Disclosure
-from moollm_committee.reports.document import compose
+from moollm_committee.reports.blocks import Document
 from moollm_committee.text import printable, slug
 
 
-def write(shown: Disclosure) -> str:
-    return page(*contents(shown))
+def write(document: Document) -> str:
+    return page(*contents(document))
 
 
-def contents(shown: Disclosure) -> tuple[str, str]:
+def contents(document: Document) -> tuple[str, str]:
     """A page's title and its body, in which each top-level element has an id."""
-    document = compose(shown)
     return document.title, _templates().get_template("record.html").render(it=document)
 
 
@@ -33,10 +31,10 @@ def page(title: str, body: str, script: str = "") -> str:
     return template.render(title=title, body=Markup(body), script=script)
 
 
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
+def environment(package: str, folder: str) -> Environment:
+    """For pages in which any text stays text."""
+    return Environment(
+        loader=PackageLoader(package, folder),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -44,6 +42,11 @@ def _templates() -> Environment:
         auto_reload=False,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"slug": slug, "kind": lambda block: type(block).__name__}
-    environment.globals["RADIUS"] = RADIUS
-    return environment
+
+
+@cache
+def _templates() -> Environment:
+    pages = environment(__package__, "templates")
+    pages.filters |= {"slug": slug, "kind": lambda block: type(block).__name__}
+    pages.globals["RADIUS"] = RADIUS
+    return pages

@@ -1,0 +1,59 @@
+"""A run in short, as the terminal shows it."""
+
+from collections.abc import Iterator
+
+from moollm_committee.journal.outcome import Outcome
+from moollm_committee.journal.state import RunState
+from moollm_committee.plain_text import money
+from moollm_committee.reports import wording
+from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Line, Round, Section, Table
+from moollm_committee.reports.colours import STATUS_STYLES
+from moollm_committee.reports.disclosure import Disclosure
+from moollm_committee.reports.transcript import numbered_rounds
+from moollm_committee.reports.values import Values
+from moollm_committee.rules.votes import label
+from moollm_committee.text import plural
+
+
+def summary(outcome: Outcome, state: RunState) -> Iterator[Block]:
+    """The verdict first, and then what a reader needs in order to trust it or doubt it."""
+    values, style = Values(state), STATUS_STYLES.get(outcome.status, "yellow")
+    if verdict := outcome.headline(values.names):
+        yield Line(f"Decision: {verdict}", f"bold {style}")
+    yield Line(wording.standing(outcome), style)
+    if recommendation := outcome.deliberation.recommendation:
+        yield from (Line(""), values.block(recommendation))
+    yield from (Line(warning, "yellow") for warning in wording.warnings(outcome, values.names))
+    if outcome.deliberation.positions:
+        yield Section("Positions", Table("plain", (), list(_positions(outcome, values))))
+    for heading, value in wording.sections(outcome, values.names).items():
+        yield Section(heading, values.block(value))
+    yield from (Line(text, "dim") for text in ("", *wording.footnotes(outcome, state)))
+
+
+def with_transcript(shown: Disclosure) -> Iterator[Block | Round]:
+    state = shown.state
+    yield Line(f"{state.plan.question}\n", "bold")
+    if shown.notice:
+        yield Line(f"{shown.notice}\n", "yellow")
+    yield from summary(shown.outcome, state)
+    yield from (Line(text, "yellow") for text in wording.hold_up(shown.outcome))
+    if held := [(name, Items(facts)) for name, facts in shown.knowledge.items()]:
+        yield Section("Private knowledge", Fields(held))
+    yield from numbered_rounds(shown, Values(state), brief=False)
+
+
+def meter(state: RunState) -> str:
+    usage = state.usage
+    tokens = plural(usage.input_tokens + usage.output_tokens, "token")
+    return f"{plural(state.calls, 'call')}, {tokens}, {money(usage.cost)}"
+
+
+def _positions(outcome: Outcome, values: Values) -> Iterator[list[Cell]]:
+    names = values.names
+    was = {it.seat: it.was for it in outcome.decision.changed} if outcome.decision else {}
+    for seat, vote in outcome.deliberation.positions.items():
+        position = label(vote | {"choice": names.of(vote["choice"])})
+        words = ", ".join(filter(None, [position, wording.percent(vote["confidence"])]))
+        change = f"changed from {names.of(was[seat])}" if seat in was else ""
+        yield [values.seat(seat), Cell(words, change)]

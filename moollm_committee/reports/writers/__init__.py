@@ -1,0 +1,1 @@
+"""Each turns blocks into one format. None knows what a run is."""
