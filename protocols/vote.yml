@@ -9,23 +9,7 @@ isolation:
   - {keep: members, from: [others positions], via: [critique]}
 
 steps:
-  - id: framing
-    when: not options and question | forms != ['yes_or_no']
-    ask: clerk
-    sees: [question, files]
-    temperature: 0
-    prompt: >-
-      List all the alternatives for "{{ question | gist }}", in a few words each. Leave out none that it names.
-      {% if question | forms != ['open'] %}If it can be answered yes or no, list just those two.{% endif %}
-    returns: {form: one of question | forms, options: [phrase, 2..4]}
-    check:
-      - that: question | forms != ['open'] or reply.options | map('lower') | reject('in', ['yes', 'no']) | unique | length > 1
-        else: The question cannot be answered yes or no. Name the real alternatives.
-  - id: ballot
-    into: options
-    compute: ballot
-    quiet: true
-    with: {options: "options or (framing.options if framing.form == 'open')"}
+  - use: framing
   - id: positions
     title: Votes
     ask: members

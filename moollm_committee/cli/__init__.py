@@ -34,7 +34,7 @@ COMMANDS = {
     },
     "Set up": {
         "init": ("init", "Write a starter project."),
-        "list": ("files", "List committees, personas, protocols and rubrics."),
+        "list": ("files", "List committees, personas, protocols, rubrics and fragments."),
         "validate": ("files", "Check YAML files."),
         "config": ("config", "Show or set the default model, aliases, prices and caps."),
         "doctor": ("doctor", "Check that everything is ready to run."),

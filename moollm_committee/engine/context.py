@@ -136,14 +136,14 @@ class Context:
         entries, single = self.record.select(Selector(name, every=every))
         return _value_of(Version(list(filter(visible, entries)), single))
 
-    def value(self, source: str, line: int, **given: Any) -> Any:
-        with self.blaming(line):
+    def value(self, source: str, step: BaseStep | None, **given: Any) -> Any:
+        with self.blaming(step):
             return expressions.evaluate(
                 source, lambda n: given[n] if n in given else self.lookup(n)
             )
 
-    def text(self, template: str, line: int) -> str:
-        with self.blaming(line):
+    def text(self, template: str, step: BaseStep | None) -> str:
+        with self.blaming(step):
             return expressions.render(template, self.lookup)
 
     def sources(self, sources: Iterable[str]) -> tuple[str, ...]:
@@ -154,11 +154,11 @@ class Context:
         return tuple(entry.id for entry in self.record.view([*latest, *every]))
 
     @contextmanager
-    def blaming(self, line: int) -> Iterator[None]:
+    def blaming(self, step: BaseStep | None) -> Iterator[None]:
         try:
             yield
         except expressions.ExpressionError as error:
-            where = f"{self.plan.protocol.file}:{line}" if line else self.plan.protocol.file
+            where = self.plan.protocol.place_of(step)
             fork = "Fix the protocol, then fork this run with --protocol to reuse its calls."
             raise RunError(f"{where}: {error.message}", f"{error.remedy} {fork}") from error
 
@@ -184,7 +184,7 @@ class Context:
     def _cast_role(self, name: str) -> None:
         role, originals = self.plan.protocol.roles[name], self.plan.roles[name]
         assert role.cast_from
-        wanted = as_list(self.value(role.cast_from, 0))
+        wanted = as_list(self.value(role.cast_from, None))
         if not role.fewest <= len(wanted) <= role.most:
             raise RunError(
                 f'"{name}" was cast with {len(wanted)} seats, not {role.fewest} to {role.most}.',

@@ -28,11 +28,9 @@ class Ending(NamedTuple):
 
 
 def ending(context: Context, stop: Stop) -> Ending:
-    end = _ending(context, stop.output, lambda source: context.value(source, stop.line))
+    end = _ending(context, stop.output, lambda source: context.value(source, stop))
     templates = {"headline": stop.output.headline, "note": stop.note}
-    words = {
-        key: " ".join(context.text(it or "", stop.line).split()) for key, it in templates.items()
-    }
+    words = {key: " ".join(context.text(it or "", stop).split()) for key, it in templates.items()}
     result = {**end.outcome.result, "outcome": stop.outcome}
     result |= {key: text for key, text in words.items() if text}
     return end.reporting(result=result)._replace(escalate=stop.escalate)
@@ -59,7 +57,7 @@ def with_nothing_to_grade(attempts: Sequence[Ending], blank: Ending) -> Ending:
 def unfinished(context: Context, output: Output, attempts: Sequence[Ending]) -> Ending:
     def as_far_as_known(source: str) -> Any:
         try:
-            return context.value(source, 0)
+            return context.value(source, None)
         except RunError:
             return None
 
@@ -94,7 +92,7 @@ def _ending(context: Context, output: Output, value: Callable[[str], Any]) -> En
             name: f"# {name.removesuffix('.md')}\n\n{markdown(it, context.names)}\n"
             for name, it in values(output.files).items()
         },
-        folder=output.folder and context.text(output.folder, 0),
+        folder=output.folder and context.text(output.folder, None),
         remember=values(output.remember),
     )
 

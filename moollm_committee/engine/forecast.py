@@ -90,7 +90,7 @@ class _Walk:
         stopped: list[Expected] = []
         for step in steps:
             certain = self.is_known(step.when)
-            if certain and step.when and not self.context.value(step.when, step.line):
+            if certain and step.when and not self.context.value(step.when, step):
                 continue
             for _ in range(step.repeat if isinstance(step, StepBlock) else 1):
                 onward, ended = self.step(step)

@@ -63,7 +63,7 @@ async def fuse(host: Host, context: Context, block: StepBlock, count: int) -> No
     rounds: list[tuple[Ask, list[SeatTurn]]] = []
     for step in block.steps:
         assert isinstance(step, Ask)
-        if step.when is None or context.value(step.when, step.line):
+        if step.when is None or context.value(step.when, step):
             pairs = lineup(context, step)
             n = context.begin(step, (seat for seat, _ in pairs))
             rounds.append(

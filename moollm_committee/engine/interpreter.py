@@ -69,7 +69,7 @@ class Interpreter:
 
     async def _steps(self, steps: Sequence[Step]) -> Stop | None:
         for step in steps:
-            applies = step.when is None or self.context.value(step.when, step.line)
+            applies = step.when is None or self.context.value(step.when, step)
             if applies and (stop := await self._step(step)):
                 return stop
         return None
@@ -100,15 +100,15 @@ class Interpreter:
                 await fuse(self.host, context, block, self._fusions[block.id])
             else:
                 stop = await self._steps(block.steps)
-            if stop or (block.until and context.value(block.until, block.line)):
+            if stop or (block.until and context.value(block.until, block)):
                 break
         context.repeat = outer
         return stop
 
     def _compute(self, step: Compute) -> None:
         context = self.context
-        arguments = {name: context.value(it, step.line) for name, it in step.arguments.items()}
-        with context.blaming(step.line):
+        arguments = {name: context.value(it, step) for name, it in step.arguments.items()}
+        with context.blaming(step):
             try:
                 value = RULES[step.rule](**arguments)
             except KeyError as error:

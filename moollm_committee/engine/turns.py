@@ -160,13 +160,13 @@ class SeatTurn:
             raise RunError(f"{problem.file}:{problem.line}: {problem.cause}", problem.fix)
 
     def value(self, source: str, **given: Any) -> Any:
-        with self.context.blaming(self.step.line):
+        with self.context.blaming(self.step):
             return expressions.evaluate(
                 source, lambda n: given[n] if n in given else self.lookup(n)
             )
 
     def text(self, template: str, **given: Any) -> str:
-        with self.context.blaming(self.step.line):
+        with self.context.blaming(self.step):
             return expressions.render(
                 template, lambda n: given[n] if n in given else self.lookup(n)
             )
@@ -192,12 +192,12 @@ class CheckError(ReplyError):
 def _seats(
     context: Context, step: Ask, source: str, among: list[str] | None = None, **given: Any
 ) -> list[str]:
-    ids = [id for id in as_list(context.value(source, step.line, **given)) if id is not None]
+    ids = [id for id in as_list(context.value(source, step, **given)) if id is not None]
     allowed = list(context.names) if among is None else among
     for id in ids:
         if id not in allowed:
             raise RunError(
-                f'{context.plan.protocol.file}:{step.line}: "{id}" is not a seat here.',
+                f'{context.plan.protocol.place_of(step)}: "{id}" is not a seat here.',
                 f"who and per give seats' ids, such as {', '.join(allowed)}.",
             )
     return list(dict.fromkeys(ids))

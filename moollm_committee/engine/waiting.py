@@ -52,7 +52,7 @@ async def execute(host: Host, context: Context, step: Exec) -> None:
         if state.launches[place] and _after_interruption(host, place, command) == "keep":
             result = host.recover(place)
         else:
-            stdin = prompts.sections(shown(context, view), context.text(step.prompt, step.line))
+            stdin = prompts.sections(shown(context, view), context.text(step.prompt, step))
             host.emit(Launched(place, command))
             result = await host.execute(place, command, stdin)
         host.emit(Exited(place, result))

@@ -29,6 +29,7 @@ def shared_policy(options: RunOptions, library: Library, convened: Iterable[Conv
     for committee, protocol, rubric in convened:
         members = committee.members
         own = [committee.source, protocol.file, rubric.source if rubric else ""]
+        own += (step.fragment for step in protocol.all_steps())
         for source in filter(None, [*own, *(member.source for member in members)]):
             withheld.setdefault(library.project / source, "is one of this run's own YAML files.")
         for known in (file for member in members for file in member.known_files):

@@ -16,9 +16,11 @@ _ITEMS = {"members": "member", "steps": "step", "revise": "step"}
 
 
 def json_schema(kind: str) -> Schema:
-    """The schema of a committee, persona, protocol or rubric."""
+    """The schema of a committee, persona, protocol, rubric or fragment."""
     schema = {
         "committee": _committee(),
+        # A parameter can stand for any value, so a fragment's steps are left open.
+        "fragment": _block(definitions.FRAGMENT) | {"definitions": {"step": {}}},
         "persona": _wrapped("persona", _block(definitions.PERSONA)),
         "protocol": _protocol(),
         "rubric": _wrapped("rubric", _block(definitions.RUBRIC)),
@@ -37,7 +39,7 @@ def _committee() -> Schema:
 
 
 def _protocol() -> Schema:
-    kinds = definitions.STEPS.items()
+    kinds = (definitions.STEPS | {"use": definitions.USE}).items()
     step = {
         "type": "object",
         "anyOf": [_has(kind) for kind, _ in kinds],

@@ -1,4 +1,4 @@
-"""Finds committees, personas, protocols and rubrics by name or path, and loads them."""
+"""Finds committees, personas, protocols, rubrics and fragments by name or path, and loads them."""
 
 import os
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from moollm_committee.options import StrPath
 from moollm_committee.specs.committee import Committee, read_committee
 from moollm_committee.specs.config import config_folder
 from moollm_committee.specs.persona import Persona, read_persona
-from moollm_committee.specs.protocols.reader import read_protocol
+from moollm_committee.specs.protocols import fragments
+from moollm_committee.specs.protocols.reader import check_steps, read_protocol
 from moollm_committee.specs.protocols.short_form import expand, is_short_form
 from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.rubric import Rubric, read_rubric
@@ -19,7 +20,7 @@ from moollm_committee.specs.trust import own_file, project_folder
 from moollm_committee.specs.yaml.documents import Document, Location
 from moollm_committee.text import fold, identifier
 
-KINDS = ("committee", "persona", "protocol", "rubric")
+KINDS = ("committee", "persona", "protocol", "rubric", "fragment")
 SUFFIXES = (".yml", ".yaml")
 DEFAULT_COMMITTEE = "default"
 DEFAULT_PROTOCOL = "adversarial-committee"
@@ -90,9 +91,14 @@ class Library:
     def parse(self, kind: str, document: Document, path: Path) -> Any:
         """Builds `document` as if it were saved at `path`. Raises FileError with every fault."""
         if kind == "protocol" and is_short_form(document):
-            expand(document, Document.read(SHIPPED / "protocols" / f"{DEFAULT_PROTOCOL}.yml"))
+            frame = _shipped("protocol", DEFAULT_PROTOCOL)
+            fragments.expand(frame, lambda name, user: _shipped("fragment", name))
+            expand(document, frame)
+        elif kind == "protocol":
+            fragments.expand(document, self._fragment)
         readers: dict[str, Any] = {
             "committee": partial(read_committee, follow=partial(self._follow, document, path)),
+            "fragment": self._check_fragment,
             "persona": read_persona,
             "protocol": read_protocol,
             "rubric": read_rubric,
@@ -129,6 +135,15 @@ class Library:
             document.report(at, error.message, error.remedy)
         return None
 
+    def _fragment(self, name: str, user: Document) -> Document:
+        path = self.named_by(user.name, "fragment", name)
+        return Document.read(path, self.label(path))
+
+    def _check_fragment(self, document: Document, path: Path) -> fragments.Fragment:
+        keys = fragments.expand_alone(document, self._fragment)
+        check_steps(document)
+        return fragments.Fragment(keys.get("fragment", path.stem), keys.get("purpose", ""))
+
     def _check_partners(self, document: Document, protocol: Protocol) -> None:
         for kind, name in (("committee", protocol.committee), ("rubric", protocol.rubric)):
             try:
@@ -145,14 +160,19 @@ def is_shipped(path: Path) -> bool:
 def kind_of(document: Document, path: Path) -> str:
     """What a file is, by its keys or else by its folder."""
     keys = set(map(identifier, document.data)) if isinstance(document.data, dict) else set()
+    by_folder = path.absolute().parent.name.lower().removesuffix("s")
     signs = {
+        "fragment": {"fragment", "parameters", *["steps"] * (by_folder == "fragment")},
         "protocol": {"steps", "roles", "debate"},
         "committee": {"committee", "members"},
         "rubric": {"rubric", "criteria"},
     }
-    by_folder = path.absolute().parent.name.lower().removesuffix("s")
     by_keys = (kind for kind, words in signs.items() if keys & words)
     return next(by_keys, by_folder if by_folder in KINDS else "persona")
+
+
+def _shipped(kind: str, name: str) -> Document:
+    return Document.read(SHIPPED / f"{kind}s" / f"{name}.yml")
 
 
 def _is_file(path: Path) -> bool:

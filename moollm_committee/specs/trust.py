@@ -7,7 +7,7 @@ from pathlib import Path
 from moollm_committee.backends import AGENTS
 from moollm_committee.specs.yaml.documents import Document, Location
 
-_KIND_FOLDERS = {"committee", "committees", "personas", "protocols", "rubrics"}
+_KIND_FOLDERS = {"committee", "committees", "fragments", "personas", "protocols", "rubrics"}
 _HUB_NAME = re.compile(r"local(/\w[\w.-]*/\w[\w.-]*)?", re.IGNORECASE)
 
 

@@ -62,7 +62,7 @@ def test_the_starter_project_validates_and_runs(committee, server, project, monk
     monkeypatch.chdir(folder := project / "my board")
     assert committee("validate", "--json").json["valid"]
     files = list(folder.glob("*/*.yml"))
-    assert len(files) == len(KINDS)
+    assert len(files) == len(KINDS) - 1  # It has no fragment.
     for path in files:
         schema = path.parent / re.search(r"\$schema=(.+)", path.read_text())[1]
         Draft7Validator(json.loads(schema.read_text())).validate(Document.read(path).data)

@@ -19,7 +19,7 @@ from moollm_committee.text import plural, printable
 )
 @json_flag
 def list_files(kind: str | None, as_json: bool) -> None:
-    """List the committees, personas, protocols and rubrics that can be used from here."""
+    """List the committees, personas, protocols, rubrics and fragments in reach from here."""
     library = Library(Path.cwd())
     found = {f"{k}s": list(catalogue(library, k)) for k in KINDS if kind in (None, f"{k}s")}
     if as_json:
@@ -85,7 +85,7 @@ def problems_in(library: Library, file: Path) -> list[Problem]:
 
 
 def _files_in(path: Path) -> list[Path]:
-    """A project's folder stands for its four folders of YAML, and any other for all its YAML."""
+    """A project's folder stands for its own folders of YAML, and any other for all its YAML."""
     if not path.is_dir():
         return [path]
     folders = [folder for kind in KINDS if (folder := path / f"{kind}s").is_dir()] or [path]

@@ -38,8 +38,9 @@ class Leak(NamedTuple):
         else:
             route = " -> ".join([*map(_describe, reversed(self.path)), self.step.id])
             fix = f'The path is: {route}. Break it, or admit it with "via: [{self.path[0].step}]".'
-        forbids = f"The isolation rule on line {self.rule.line} forbids that."
-        return Problem(file, self.step.line, cause, f"{forbids} {fix}")
+        whose = f" of {file}" * bool(self.step.fragment)
+        forbids = f"The isolation rule on line {self.rule.line}{whose} forbids that."
+        return Problem(self.step.fragment or file, self.step.line, cause, f"{forbids} {fix}")
 
 
 def find_leak(

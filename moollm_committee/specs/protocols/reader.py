@@ -70,6 +70,11 @@ def read_protocol(document: Document, path: Path) -> Protocol:
     return protocol
 
 
+def check_steps(document: Document) -> None:
+    """Checks each step by itself. What its names mean depends on the protocol around it."""
+    _Reader(document, {}).steps(document.data["steps"], ("steps",))
+
+
 def _most_runs(protocol: Protocol) -> int:
     def runs(steps: tuple[Step, ...]) -> int:
         return sum(
@@ -139,7 +144,7 @@ class _Reader:
         present = map(identifier, written) if isinstance(written, dict) else ()
         kinds = [key for key in present if key in definitions.STEPS]
         if len(kinds) != 1:
-            fix = f"Give it exactly one of: {', '.join(definitions.STEPS)}."
+            fix = f"Give it exactly one of: {', '.join(definitions.STEPS)}, use."
             self.document.report(at, "it is not clear what this step does.", fix)
             return None
         keys = checked(self.document, written, definitions.STEPS[kinds[0]], at)
@@ -179,7 +184,7 @@ class _Reader:
                 fix = "Start with a letter, and use letters, digits and underscores."
                 self.document.report((*at, key), f'"{keys[key]}" cannot be a name.', fix)
         if self.locations.setdefault(id, at) != at:
-            cause = f'the step on line {self.document.line(self.locations[id])} is also "{id}".'
+            cause = f'the step on {self.document.place(self.locations[id], at)} is also "{id}".'
             self.document.report((*at, "id"), cause, f"Give it another id, and add into: {id}.")
         self.stage = keys.get("stage", self.stage)
         return {
@@ -187,6 +192,7 @@ class _Reader:
             "path": f"{parent}/{id}" if parent else id,
             "title": keys.get("title", title(id)),
             "line": self.document.line(at),
+            "fragment": origin.file if (origin := self.document.origin(at)) else "",
             "stage": self.stage,
             "when": keys.get("when"),
             "into": keys.get("into"),

@@ -53,7 +53,7 @@ def expand(document: Document, frame: Document) -> None:
     block["steps"] = [{k: v for k, v in step.items() if k != "votes"} for step, _ in steps]
     lines = {("steps", index, "steps", n): document.line(at) for n, (_, at) in enumerate(steps)}
     kept = {key: value for key, value in frame.data.items() if key not in ("protocol", "purpose")}
-    document.data, document.lines = kept | {"roles": roles}, dict(lines.items())
+    document.rewrite(kept | {"roles": roles}, dict(lines.items()), {})
 
 
 def _rounds(document: Document) -> list[tuple[str, dict[str, Any], Location]]:

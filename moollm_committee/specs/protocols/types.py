@@ -65,6 +65,7 @@ class BaseStep(Struct, frozen=True, omit_defaults=True, kw_only=True, tag_field=
     path: str  # Its id under those of its blocks.
     title: str
     line: int
+    fragment: str = ""  # The file that the line is in, if that is not the protocol's.
     stage: str = "DEBATE"
     when: str | None = None
     into: str | None = None
@@ -140,6 +141,10 @@ class Protocol(Struct, frozen=True, omit_defaults=True):
     def command_inputs(self) -> list[str]:
         return [name for name, spec in self.inputs.items() if spec.type == "command"]
 
+    def place_of(self, step: BaseStep | None) -> str:
+        """Where a step was written, as `file:line`."""
+        return f"{step.fragment or self.file}:{step.line}" if step else self.file
+
     def all_steps(self) -> Iterator[Step]:
         return walk((*self.steps, *self.revise))
 
@@ -160,7 +165,7 @@ def without_lines(value: Any) -> Any:
 
     def bare(value: Any) -> Any:
         if isinstance(value, dict):
-            places = ("line",) if type(value.get("line")) is int else ()
+            places = ("line", "fragment") if type(value.get("line")) is int else ()
             return {key: bare(item) for key, item in value.items() if key not in places}
         return list(map(bare, value)) if isinstance(value, list | tuple) else value
 

@@ -224,6 +224,20 @@ STEPS: dict[str, Definition] = {
     },
 }
 
+USE: Definition = {
+    "use": text("The fragment whose steps go here.", required=True, empty=False),
+    "with": table("Values for its parameters.", anything("A value.")),
+}
+
+FRAGMENT: Definition = {
+    "fragment": text("The fragment's name."),
+    "purpose": text("What it is for, in a line."),
+    "parameters": table(
+        "What $name stands for, unless a user says otherwise.", anything("A value.")
+    ),
+    "steps": {**_STEP_LIST, "required": True},
+}
+
 PROTOCOL: Definition = {
     "protocol": text("The protocol's name."),
     "purpose": text("What it is for, in a line."),

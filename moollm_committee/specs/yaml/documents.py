@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -24,6 +24,13 @@ _FENCED = re.compile(r"(\s*)```\w* *(\n.*\n)```\s*", re.DOTALL)
 _LINE_START = re.compile(r"^(?:[ \xa0]|-(?=[ \xa0]))*(?:[\w-]+:\xa0)?", re.MULTILINE)
 
 
+class Origin(NamedTuple):
+    """Of a value that was copied in from a fragment."""
+
+    file: str
+    used_at: str
+
+
 class Document:
     """One file's data, with the problems found in it so far."""
 
@@ -31,6 +38,7 @@ class Document:
         self.name = name
         self.problems: list[Problem] = []
         self.lines: dict[Location, int] = {}
+        self._origins: dict[Location, Origin] = {}
         self._spellings: dict[Location, str] = {}
         self.data: Any = _Builder(self, max_values).build(unpasted(text))
 
@@ -40,21 +48,43 @@ class Document:
 
     def line(self, at: Location) -> int:
         """The line of a value or, if it has none, of the nearest thing that holds it."""
-        at = tuple(self._spellings.get(at[: n + 1], part) for n, part in enumerate(at))
-        while at and at not in self.lines:
-            at = at[:-1]
-        return self.lines.get(at, 1)
+        return self.lines.get(self._nearest(at), 1)
+
+    def origin(self, at: Location) -> Origin | None:
+        return self._origins.get(self._nearest(at))
+
+    def place(self, at: Location, seen_from: Location) -> str:
+        """Such as `line 4`, with the file if that is not the one at `seen_from`."""
+        origin, other = self.origin(at), self.origin(seen_from)
+        file = "" if origin == other else f" of {origin.file if origin else self.name}"
+        return f"line {self.line(at)}{file}"
+
+    def rewrite(
+        self, data: Any, lines: dict[Location, int], origins: dict[Location, Origin]
+    ) -> None:
+        """Replaces the data with what it stands for."""
+        self.data, self.lines, self._origins, self._spellings = data, lines, origins, {}
 
     def respell(self, at: Location, written: str) -> None:
         """Notes how the file spells the key at `at`, so that its line can still be found."""
         self._spellings[at] = written
 
     def report(self, at: Location, cause: str, fix: str) -> None:
-        self.problems.append(Problem(self.name, self.line(at), cause, fix))
+        if origin := self.origin(at):
+            fix += f" This fragment is used at {origin.used_at}."
+        self.problems.append(
+            Problem(origin.file if origin else self.name, self.line(at), cause, fix)
+        )
 
     def raise_problems(self) -> None:
         if self.problems:
             raise FileError(self.problems)
+
+    def _nearest(self, at: Location) -> Location:
+        at = tuple(self._spellings.get(at[: n + 1], part) for n, part in enumerate(at))
+        while at and at not in self.lines:
+            at = at[:-1]
+        return at
 
 
 def read_bytes(path: Path, limit: int, name: str = "") -> bytes:
