@@ -1,43 +1,21 @@
 """Text as people save it, type it and paste it."""
 
-import codecs
 import re
+import sys
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
+from io import BytesIO, TextIOWrapper
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str | None:
     """The text in `data`, with Unix line ends, or None if it is not text."""
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
-    return None
+    import chardet  # It is slow to load, and most commands read no file.
 
-
-def _likely_encodings(data: bytes) -> list[str]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return [encoding]
-    # UTF-16 with no mark: Latin text leaves every other byte zero.
-    even, odd = data[0:400:2], data[1:400:2]
-    if odd.count(0) > len(odd) * 0.6 > even.count(0) * 4:
-        return ["utf-16-le"]
-    if even.count(0) > len(even) * 0.6 > odd.count(0) * 4:
-        return ["utf-16-be"]
-    return ["utf-8", "cp1252"]
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sys.maxsize)
+    return found["encoding"] and TextIOWrapper(BytesIO(data), found["encoding"], "replace").read()
 
 
 def fold(text: str) -> str:
@@ -66,6 +44,15 @@ def title(name: str) -> str:
 def printable(text: str) -> str:
     """`text` with terminal escapes and other control characters spelt out."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def fence_for(text: str) -> str:
+    """A code fence that `text` cannot close."""
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
 
 
 def plural(count: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from moollm_committee.batch.executors import BatchBudget, Executor, LocalExecuto
 from moollm_committee.batch.jobs import Job, Workload
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.batch.options import Batch
-from moollm_committee.batch.results.files import replacing, write_runs
+from moollm_committee.batch.results.files import result_file, write_runs
 from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.results.report import write_report
 from moollm_committee.batch.results.summary import summarise
@@ -149,8 +149,8 @@ class _BatchRun:
             workload, ledger, self.progress, scores, self._judge_jobs, judgements, stop
         )
         summary |= {"status": "failed"} if self.executor.refusal else overrides
-        with replacing(ledger.folder / "summary.json") as file:
+        with result_file(ledger.folder / "summary.json") as file:
             print(json.dumps(summary, indent=2, ensure_ascii=False), file=file)
-        with replacing(ledger.folder / "report.html") as file:
+        with result_file(ledger.folder / "report.html") as file:
             write_report(file, summary, workload.rows, scores, judgements)
         return summary

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from moollm_committee.text import printable
+from moollm_committee.text import one_line, printable
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
@@ -19,7 +19,7 @@ def print_json(value: Any) -> None:
 
 def print_table(rows: Sequence[Sequence[str]], indent: str = "", cut: bool = True) -> None:
     """Aligned columns. At a terminal, a line is `cut` to fit."""
-    cells = [[printable(" ".join(cell.split())) for cell in row] for row in rows]
+    cells = [[printable(one_line(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     limit = get_terminal_size().columns if cut and sys.stdout.isatty() else None
     for row in cells:

@@ -18,7 +18,7 @@ from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.specs.protocols import expressions
 from moollm_committee.specs.protocols.filters import NAMES
 from moollm_committee.specs.protocols.types import REMARKS, Ask, BaseStep
-from moollm_committee.text import identifier, title
+from moollm_committee.text import identifier, one_line, title
 
 
 class Context:
@@ -194,7 +194,7 @@ class Context:
         ids: list[str] = []
         for n, item in enumerate(wanted):
             part = item if isinstance(item, dict) else {"name": item}
-            label = " ".join(str(part.get("name") or part.get("id") or "").split())[:60]
+            label = one_line(str(part.get("name") or part.get("id") or ""))[:60]
             id = identifier(str(part.get("id") or label)) or name
             while id in taken or id in ids:
                 id, label = f"{id}_{n + 1}", f"{label} {n + 1}"

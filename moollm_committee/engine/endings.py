@@ -13,6 +13,7 @@ from moollm_committee.plain_text import is_blank, markdown, says_nothing, type_o
 from moollm_committee.record import Selector
 from moollm_committee.rules.votes import UNDECIDED, as_list
 from moollm_committee.specs.protocols.types import Output, Stop
+from moollm_committee.text import one_line
 
 
 class Ending(NamedTuple):
@@ -30,7 +31,7 @@ class Ending(NamedTuple):
 def ending(context: Context, stop: Stop) -> Ending:
     end = _ending(context, stop.output, lambda source: context.value(source, stop))
     templates = {"headline": stop.output.headline, "note": stop.note}
-    words = {key: " ".join(context.text(it or "", stop).split()) for key, it in templates.items()}
+    words = {key: one_line(context.text(it or "", stop)) for key, it in templates.items()}
     result = {**end.outcome.result, "outcome": stop.outcome}
     result |= {key: text for key, text in words.items() if text}
     return end.reporting(result=result)._replace(escalate=stop.escalate)

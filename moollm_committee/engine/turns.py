@@ -24,6 +24,7 @@ from moollm_committee.specs.protocols.filters import NAMES
 from moollm_committee.specs.protocols.isolation import find_leak, inputs_read
 from moollm_committee.specs.protocols.types import REMARKS, SEAT_NAMES, Ask
 from moollm_committee.specs.yaml.definitions import LEAD_INS
+from moollm_committee.text import one_line
 
 
 def lineup(context: Context, step: Ask) -> list[tuple[str, str | None]]:
@@ -126,7 +127,7 @@ class SeatTurn:
     def schema(self) -> Schema:
         schema = self._schemas.schema(self.step.returns) or closed({})
         for path, template in self.step.lead_ins.items():
-            lead, field = " ".join(self.text(template).split()), inside(schema, path)
+            lead, field = one_line(self.text(template)), inside(schema, path)
             if lead and field:
                 field["x-lead"] = lead[0].upper() + lead[1:]
         if any("<choice>" in template for template in self.step.lead_ins.values()):

@@ -10,6 +10,7 @@ from email.utils import parsedate_to_datetime
 from moollm_committee.errors import ProviderError
 from moollm_committee.models.backend import RetryableError
 from moollm_committee.redaction import without_keys
+from moollm_committee.text import one_line
 
 TOO_LONG_REMEDY = "Attach fewer or smaller files, or choose a model with a larger window."
 
@@ -37,17 +38,17 @@ def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
         if isinstance(cause, httpx.HTTPStatusError):
             response = cause.response
             body = response.text if response.is_closed else str(error)
-            reason = _one_line(without_keys(_reason(body) or response.reason_phrase, key))
+            reason = _brief(without_keys(_reason(body) or response.reason_phrase, key))
             return classify(
                 model, response.status_code, reason, body, retry_after(response.headers, body)
             )
     if lost := [cause for cause in causes if isinstance(cause, httpx.TransportError)]:
-        reason = _one_line(without_keys(str(lost[-1]) or type(lost[-1]).__name__, key))
+        reason = _brief(without_keys(str(lost[-1]) or type(lost[-1]).__name__, key))
         sent = not isinstance(lost[-1], httpx.ConnectError | httpx.ConnectTimeout)
         return RetryableError(
             f"The connection to {model} failed: {reason}", "no reply", billed=sent
         )
-    reason = _one_line(without_keys(str(error).partition("\nTraceback")[0], key))
+    reason = _brief(without_keys(str(error).partition("\nTraceback")[0], key))
     failure = classify(model, getattr(error, "status_code", None), reason)
     # With no error response, this is a reply that broke off or could not be read.
     failure.billed = isinstance(failure, RetryableError)
@@ -113,5 +114,5 @@ def _reason(body: str) -> str:
     return value if isinstance(value, str) else body
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())[:500]
+def _brief(text: str) -> str:
+    return one_line(text)[:500]

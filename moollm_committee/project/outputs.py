@@ -1,12 +1,13 @@
 """Writes a run's files, never over those of another run."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from moollm_committee.errors import InputError, StorageError
+from moollm_committee.files import write_text, writing
 
 
 def check_writable(folder: Path) -> None:
@@ -22,7 +23,7 @@ def claim_new(project: Path, folder: str) -> Path:
     if project.resolve() not in wanted.parents or ".git" in wanted.parts:
         message = f'The protocol would write to "{folder}", which is not a folder of the project.'
         raise StorageError(message, "Fix its folder key, or fork the run with --out.")
-    with _writing(wanted):
+    with writing(wanted):
         wanted.parent.mkdir(parents=True, exist_ok=True)
         for n in count(1):
             with suppress(FileExistsError):
@@ -33,7 +34,7 @@ def claim_new(project: Path, folder: str) -> Path:
 
 def claim_given(folder: Path, names: Sequence[str], run: str) -> Path:
     """The folder that the user chose or, if it has files of these names, one inside it."""
-    with _writing(folder):
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         if not any((folder / name).exists() for name in names):
             with suppress(FileExistsError):
@@ -44,19 +45,6 @@ def claim_given(folder: Path, names: Sequence[str], run: str) -> Path:
 
 
 def write(folder: Path, files: Mapping[str, str]) -> list[str]:
-    with _writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            partial = folder / f".{name}.partial"
-            partial.write_text(text, encoding="utf-8", errors="replace")
-            partial.replace(folder / name)
+    for name, text in files.items():
+        write_text(folder / name, text)
     return [str(folder / name) for name in files]
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        remedy = "Free some space or check its permissions."
-        raise StorageError(f"Cannot write to {folder}: {error.strerror}.", remedy) from error

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
-from moollm_committee.text import fold
+from moollm_committee.text import fold, one_line
 
 MIN_LETTERS = 8  # A shorter quote would turn up anywhere, and prove nothing.
 MIN_PART_LETTERS = 3
@@ -39,7 +39,7 @@ def locate(quote: str, text: str, pages: Sequence[int]) -> dict[str, bool | int]
 
 def passages(text: str) -> list[str]:
     """Each line of `text`, or each sentence of a line, that is long enough to quote."""
-    pieces = dict.fromkeys(" ".join(piece.split()) for piece in _PASSAGE_GAP.split(text))
+    pieces = dict.fromkeys(one_line(piece) for piece in _PASSAGE_GAP.split(text))
     return [piece for piece in pieces if _letters(piece) >= MIN_LETTERS]
 
 

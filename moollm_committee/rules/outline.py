@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from moollm_committee.rules.arguments import DEPENDENCIES, Node
+from moollm_committee.text import one_line
 
 MAX_INDENT = 8  # Each line names its target, so a long chain loses nothing by going flat.
 
@@ -12,7 +13,10 @@ CASES = {"thesis": "Thesis", "opposite": "Opposite case", "other": "Other case"}
 
 
 def outline(graph: Mapping[str, Any]) -> str:
-    """One line for each node, under the node that it is about, and then the warnings."""
+    """One line for each node, under the node that it is about, and then the warnings.
+
+    A line break in a text is dropped, so that no text can pass for another node.
+    """
     if not graph["nodes"]:
         return "\n".join(["The graph is empty.", *warnings(graph)])
     return "\n".join([*_trees(graph), *_links(graph), *warnings(graph)])
@@ -32,7 +36,7 @@ def _trees(graph: Mapping[str, Any]) -> Iterator[str]:
             name = node["id"]
             status = f"{graph['labels'][name]}, {graph['standings'][name]}"
             status = status.removesuffix(", undecided") + (", untested" if name in untested else "")
-            yield "  " * min(depth, MAX_INDENT) + _one_line(f"{name} [{status}] {_says(node)}")
+            yield "  " * min(depth, MAX_INDENT) + one_line(f"{name} [{status}] {_says(node)}")
             stack += [(child, depth + 1) for child in reversed(about[name])]
 
 
@@ -51,7 +55,7 @@ def _links(graph: Mapping[str, Any]) -> Iterator[str]:
     shown = {node["seq"] for node in graph["nodes"] if "target" in node}
     for edge in graph["edges"]:
         if edge["seq"] not in shown:
-            yield _one_line(
+            yield one_line(
                 f"Link by {edge['by']}: {edge['source']} {edge['type']} {edge['target']}"
             )
 
@@ -63,9 +67,4 @@ def warnings(graph: Mapping[str, Any]) -> Iterator[str]:
         yield f"{node} depends on {assumption}, which is defeated."
     if graph["untested"]:
         yield "Untested: rests on a move that the other side has had no turn to answer."
-    yield from map(_one_line, graph["ignored"])
-
-
-def _one_line(text: str) -> str:
-    """So that no node's text can pass for another node."""
-    return " ".join(text.split())
+    yield from map(one_line, graph["ignored"])

@@ -15,7 +15,7 @@ from moollm_committee.specs.library import Library
 from moollm_committee.specs.persona import Persona, seated
 from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.yaml.documents import Document
-from moollm_committee.text import identifier, plural, slug, well_formed
+from moollm_committee.text import identifier, one_line, plural, slug, well_formed
 from moollm_committee.tuning.adjustments import level_of
 
 FEWEST, USUAL, MOST = 3, 5, 9
@@ -50,7 +50,7 @@ async def form_smart(
     caps: Capped | None = None,
 ) -> Formation:
     """Only the models and the seed of `options` count. An impossible request calls no model."""
-    if not (topic := " ".join(well_formed(topic).split())):
+    if not (topic := one_line(well_formed(topic))):
         raise InputError("There is no topic.", 'Give one, such as "moving to microservices".')
     wanted = {card.id: card for card in map(client.library.persona, include)}
     cards = _candidates(client.library, wanted, exclude)

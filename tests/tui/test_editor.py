@@ -36,7 +36,7 @@ async def test_outside_changes_are_reloaded_and_neither_side_is_lost_unasked(con
         await me.sees("Files")
         await me.enter("personas/maya")
         await me.sees("name: One")
-        card.write_text("name: \x1b[2J\n")
+        card.write_text("name: \x1b[2J\n" + "# Enough text that it is not taken for binary.\n" * 3)
         await me.sees("name: \ufffd[2J")
         card.write_text("name: Two\n")
         await me.sees("name: Two")

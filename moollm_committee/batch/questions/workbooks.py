@@ -18,7 +18,7 @@ from moollm_committee.batch.questions.tables import (
     table_records,
 )
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.project.attachments.formats import check_expanded_size
+from moollm_committee.project.attachments.office import check_expanded_size
 from moollm_committee.text import fold, plural
 
 Grid = dict[int, dict[int, str]]

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from moollm_committee.batch.jobs import Job, Workload
 from moollm_committee.batch.ledger import Ledger
 from moollm_committee.batch.results.scores import Score, score
-from moollm_committee.errors import StorageError
+from moollm_committee.files import replacing, writing
 from moollm_committee.plain_text import outline
 from moollm_committee.runs import Outcome
 from moollm_committee.text import printable
@@ -30,8 +30,8 @@ def write_runs(workload: Workload, ledger: Ledger) -> list[Score]:
     scores: list[Score] = []
     extra = list(dict.fromkeys(name for row in workload.rows for name in row.extra))
     with (
-        replacing(ledger.folder / "results.jsonl") as lines,
-        replacing(ledger.folder / "results.csv", "utf-8-sig") as sheet,  # Excel needs the mark.
+        result_file(ledger.folder / "results.jsonl") as lines,
+        result_file(ledger.folder / "results.csv", "utf-8-sig") as sheet,  # Excel needs the mark.
     ):
         table = csv.writer(sheet)
         for job in workload.jobs:
@@ -58,15 +58,14 @@ def safe(value: object) -> object:
 
 
 @contextmanager
-def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("w", encoding=encoding, errors="replace", newline="") as file:
-            yield file
-        partial.replace(path)
-    except OSError as error:
-        remedy = "Close it or free some space, and run the command again. No call is repeated."
-        raise StorageError(f"Cannot write {path}: {error.strerror}.", remedy) from error
+def result_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    remedy = "Close it or free some space, and run the command again. No call is repeated."
+    with (
+        writing(path, remedy),
+        replacing(path) as partial,
+        partial.open("w", encoding=encoding, errors="replace", newline="") as file,
+    ):
+        yield file
 
 
 def _line(job: Job, marks: Score, outcome: Outcome) -> dict[str, Any]:

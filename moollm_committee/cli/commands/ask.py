@@ -31,7 +31,8 @@ def read_question(question: str) -> str:
     text = decode(sys.stdin.buffer.read()) if question == "-" else question
     if text is None:
         raise InputError(
-            "Standard input is not text.", "Pipe in a question, or attach with --file."
+            "Standard input is not text.",
+            "Pipe in a question without colour codes, or attach with --file.",
         )
     if not text.strip():
         raise InputError("The question is empty.", 'Ask one, such as "Should we renew the lease?"')

@@ -13,7 +13,8 @@ import click
 from moollm_committee.cli.commands.files import problems_in
 from moollm_committee.cli.flags import flags
 from moollm_committee.cli.output import json_flag, print_json
-from moollm_committee.errors import CommitteeError, FileError, StorageError
+from moollm_committee.errors import CommitteeError, FileError
+from moollm_committee.files import writing
 from moollm_committee.journal.index import Index
 from moollm_committee.models.access import routed
 from moollm_committee.models.agents.commands import check_command
@@ -75,12 +76,10 @@ def _settings() -> str:
 
 def _journal() -> str:
     index = Index()
-    try:
+    remedy = "Check its permissions, or set COMMITTEE_HOME to another folder."
+    with writing(index.path.parent, remedy):
         index.path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=index.path.parent).close()
-    except OSError as error:
-        remedy = "Check its permissions, or set COMMITTEE_HOME to another folder."
-        raise StorageError(f"{index.path.parent}: {error.strerror}.", remedy) from error
     index.runs(1)
     return str(index.path)
 

@@ -5,13 +5,12 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from moollm_committee.backends import AGENTS, backend_of
 from moollm_committee.errors import InputError, StorageError, suggest
+from moollm_committee.files import writing
 from moollm_committee.git import environment, git
 from moollm_committee.models.agents import processes
 from moollm_committee.models.agents.worktree import Worktree
@@ -55,7 +54,7 @@ def check_command(name: str, config: Config, project: Path) -> tuple[Command, li
 async def run_command(command: Command, stdin: str, project: Path, folder: Path) -> dict[str, Any]:
     """Run in a worktree under `folder`. After a cancel or a kill, `recover` has the result."""
     folder = folder.absolute()
-    with _storing(folder):
+    with writing(folder):
         start = await asyncio.to_thread(Worktree(project, folder).create)
         log, env = folder / _LOG, environment() | {"PWD": str(start)}
         try:
@@ -73,7 +72,7 @@ def recover(project: Path, folder: Path) -> dict[str, Any]:
     """What an execution left in `folder`, however far it got."""
     folder = folder.absolute()
     worktree = Worktree(project, folder)
-    with _storing(folder):
+    with writing(folder):
         worktree.collect()
         folder.mkdir(parents=True, exist_ok=True)
         worktree.patch.touch()
@@ -111,13 +110,3 @@ def _output(log: Path) -> str:
         skipped = file.seek(max(0, log.stat().st_size - OUTPUT_LIMIT))
         text = file.read().decode(errors="replace")
     return f"[The first {skipped:,} bytes are cut. All are in {log}.]\n{text}" if skipped else text
-
-
-@contextmanager
-def _storing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(
-            f"{folder} cannot be used: {error.strerror}.", "Check that it is writable and has room."
-        ) from error

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from moollm_committee.errors import StorageError
+from moollm_committee.files import replacing
 from moollm_committee.git import git
 
 # The user's settings must not change the patch's format.
@@ -54,11 +55,12 @@ class Worktree:
 
     def _write_patch(self, base: str) -> None:
         # An index of our own, since a killed command may have left the tree's one locked.
-        index, partial = self._folder / "index", self.patch.with_suffix(".partial")
+        index = self._folder / "index"
         index.with_suffix(".lock").unlink(missing_ok=True)
         own = {"GIT_INDEX_FILE": str(index), "GIT_CEILING_DIRECTORIES": str(self._folder)}
         git(self._tree, "read-tree", "HEAD", **own)
         git(self._tree, "add", "--all", **own)
-        git(self._tree, "diff", "--cached", "--binary", *_PLAIN, f"--output={partial}", base, **own)
-        partial.replace(self.patch)
+        with replacing(self.patch) as partial:
+            to_file = f"--output={partial}"
+            git(self._tree, "diff", "--cached", "--binary", *_PLAIN, to_file, base, **own)
         index.unlink()

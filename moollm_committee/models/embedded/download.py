@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,10 @@ import huggingface_hub as hub
 from filelock import FileLock
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import tqdm
+from rich.filesize import decimal
 
 from moollm_committee.errors import InputError, StorageError
+from moollm_committee.files import replacing
 from moollm_committee.models.catalog import stronger_model_hint
 from moollm_committee.models.embedded import convert
 from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
@@ -29,19 +30,13 @@ logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 def download(name: str, target: Path, observer: ThreadObserver) -> None:
     """Put the model `owner/repository[/file.gguf]` at `target`."""
     owner, repository, *file = name.split("/", 2)
-    partial = target.with_suffix(".partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         observer.status(f"fetching {name}")
         with FileLock(target.with_suffix(".lock")):
-            try:
-                if not target.exists():  # Another process may have fetched it meanwhile.
+            if not target.exists():  # Another process may have fetched it meanwhile.
+                with replacing(target) as partial:
                     _Download(f"{owner}/{repository}", observer).save(file, partial)
-                    with partial.open("rb+") as written:
-                        os.fsync(written.fileno())
-                    partial.replace(target)
-            finally:
-                partial.unlink(missing_ok=True)
     except (Abandoned, InputError):
         raise
     except convert.Unsupported as error:
@@ -81,7 +76,7 @@ class _Download:
     def _announce(self, files: list[str]) -> None:
         urls = (hub.hf_hub_url(self._repository, file) for file in files)
         self._total, self._done = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls), 0
-        size = f" ({_size(self._total)})" if self._total else ""
+        size = f" ({decimal(self._total)})" if self._total else ""
         hint = stronger_model_hint()
         other = f" You have a key for a stronger model, which needs no download: {hint}"
         self._observer.notice(f"Downloading {self._repository}{size}, once.{other if hint else ''}")
@@ -105,12 +100,8 @@ class _Download:
 
     def _report(self, received: int) -> None:
         if self._total:
-            done = _size(self._done + received)
-            self._observer.status(f"downloading {done} of {_size(self._total)}")
-
-
-def _size(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+            done = decimal(self._done + received)
+            self._observer.status(f"downloading {done} of {decimal(self._total)}")
 
 
 def _explain(name: str, target: Path, error: Exception) -> InputError | StorageError:

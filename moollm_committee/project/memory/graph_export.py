@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 
 from moollm_committee.rules.arguments import ATTACKS, Graph, Node, attacks
-from moollm_committee.text import printable
+from moollm_committee.text import one_line, printable
 
 _FILLS = {"IN": "#c8e6c9", "OUT": "#ffcdd2", "UNDECIDED": "#fff3c4"}
 
@@ -24,7 +24,7 @@ def _apx(graph: Graph) -> Iterator[str]:
     """APX knows only attacks, which is all that the labels depend on."""
     for node in graph["nodes"]:
         # The space keeps a text that starts "*" from opening a block comment.
-        yield f"arg({_apx_name(node['id'])}). % {_one_line(node['text'])}".removesuffix(" % ")
+        yield f"arg({_apx_name(node['id'])}). % {_flat(node['text'])}".removesuffix(" % ")
     for attacker, victim in dict.fromkeys(attacks(graph["edges"])):
         yield f"att({_apx_name(attacker)},{_apx_name(victim)})."
 
@@ -71,16 +71,16 @@ def _numbered(graph: Graph) -> dict[str, str]:
 
 def _caption(graph: Graph, node: Node, untested: set[str]) -> list[str]:
     label = graph["labels"][node["id"]] + (", untested" if node["id"] in untested else "")
-    heading = _one_line(f"{node['id']} {node['type']} ({label})")
-    return [heading, *textwrap.wrap(_one_line(node["text"]), 40)]
+    heading = _flat(f"{node['id']} {node['type']} ({label})")
+    return [heading, *textwrap.wrap(_flat(node["text"]), 40)]
 
 
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
+def _flat(text: str) -> str:
+    return printable(one_line(text))
 
 
 def _backslashed(text: str) -> str:
-    return re.sub(r'["\\]', r"\\\g<0>", _one_line(text))
+    return re.sub(r'["\\]', r"\\\g<0>", _flat(text))
 
 
 def _entities(text: str) -> str:

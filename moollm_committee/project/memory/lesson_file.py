@@ -1,18 +1,18 @@
 """`.committee/lessons.yml`, which people edit too, so their comments must survive."""
 
 from collections.abc import Collection, Iterable, Mapping
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from moollm_committee.digests import text_digest
 from moollm_committee.errors import StorageError, suggest
+from moollm_committee.files import write_text
 from moollm_committee.project.memory import storage
 from moollm_committee.specs.yaml.documents import Document
+from moollm_committee.specs.yaml.editing import round_trip, to_text
 from moollm_committee.text import fold
 
 Lesson = dict[str, Any]
@@ -59,22 +59,12 @@ class LessonFile:
 
     def _tree(self) -> Any:
         try:
-            return _yaml().load(self.text)
+            return round_trip().load(self.text)
         except (YAMLError, ValueError) as error:  # Such as a date that does not exist.
             raise StorageError(f"{self.path} cannot be rewritten: {error}", storage.MEND) from error
 
     def _save(self, tree: Any) -> None:
-        text = StringIO()
-        _yaml().dump(tree, text)
-        storage.replace(self.path, text.getvalue())
-
-
-def _yaml() -> YAML:
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    yaml.width = 1_000_000  # A lesson's sentence stays on one line, for grep and diff.
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    return yaml
+        write_text(self.path, to_text(tree))
 
 
 def _quoted(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from moollm_committee.errors import InputError
 from moollm_committee.project.memory import storage
 from moollm_committee.project.memory.lesson_file import Lesson, LessonFile, lesson_id
+from moollm_committee.text import one_line
 
 
 def recall(project: Path) -> list[Lesson]:
@@ -69,7 +70,7 @@ def _find(lessons: list[Lesson], prefix: str) -> str:
 
 def _candidate(proposed: Mapping[str, Any], run: str) -> Lesson:
     def words(field: str, default: str = "") -> str:
-        return " ".join(str(proposed.get(field) or default).split())
+        return one_line(str(proposed.get(field) or default))
 
     confidence = proposed.get("confidence")
     lesson = {

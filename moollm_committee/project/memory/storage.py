@@ -4,7 +4,6 @@ A writer holds the lock from reading to replacing. A reader needs none, as a fil
 """
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ import msgspec
 
 from moollm_committee.digests import text_digest
 from moollm_committee.errors import StorageError
+from moollm_committee.files import write_text, writing
 from moollm_committee.text import decode, slug
 
 FOLDER = ".committee"
@@ -39,16 +39,14 @@ def locked(project: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     folder = project / FOLDER
-    try:
+    with writing(folder):
         folder.mkdir(exist_ok=True)
-        with FileLock(folder / "lock", timeout=LOCK_SECONDS):
-            yield
-    except Timeout as error:
-        message = f"Another process has held {folder} for {LOCK_SECONDS} seconds."
-        raise StorageError(message, "Let it finish, then try again.") from error
-    except OSError as error:
-        message = f"Cannot write to {folder}: {error.strerror}."
-        raise StorageError(message, "Check its permissions and the free space.") from error
+        try:
+            with FileLock(folder / "lock", timeout=LOCK_SECONDS):
+                yield
+        except Timeout as error:
+            message = f"Another process has held {folder} for {LOCK_SECONDS} seconds."
+            raise StorageError(message, "Let it finish, then try again.") from error
 
 
 def read(path: Path) -> str | None:
@@ -63,21 +61,6 @@ def read(path: Path) -> str | None:
     if text is None:
         raise StorageError(f"{path} is not a text file.", MEND)
     return text
-
-
-def replace(path: Path, text: str) -> None:
-    """Call this under the lock, which is what lets every writer use one draft name."""
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.unlink(missing_ok=True)  # Left by a crash.
-    try:
-        with draft.open("x", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def check_format(path: Path, data: Any) -> None:
@@ -101,4 +84,4 @@ def read_json(path: Path, shape: type[T]) -> T | None:
 
 
 def write_json(path: Path, data: Mapping[str, Any]) -> None:
-    replace(path, json.dumps({"format": FORMAT, **data}, ensure_ascii=False, indent=1) + "\n")
+    write_text(path, json.dumps({"format": FORMAT, **data}, ensure_ascii=False, indent=1) + "\n")

@@ -18,7 +18,7 @@ from moollm_committee.reports.blocks import (
     Round,
     Table,
 )
-from moollm_committee.text import printable
+from moollm_committee.text import fence_for, one_line, printable
 
 # Only what could be read as syntax is escaped, so that the source stays readable too.
 _SYNTAX = re.compile(
@@ -65,7 +65,7 @@ def _document(document: Document) -> Iterator[str]:
 
 
 def _round(round: Round) -> str:
-    summary = html.escape(printable(" ".join(round.title.split())))
+    summary = html.escape(printable(one_line(round.title)))
     span = round.span and f" ({round.span})"
     parts = [f"<details>\n<summary>{summary}{span}</summary>"]
     for caption, turns in round.strands:
@@ -87,7 +87,7 @@ def _block(block: Block) -> str:
         case Fields(pairs):
             return _joined(_field(label, value) for label, value in pairs)
         case Code(text, is_diff):
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+            fence = fence_for(text)
             return f"{fence}{'diff' if is_diff else 'text'}\n{printable(text).rstrip()}\n{fence}"
         case Quote(text, source):
             return _quoted(f"{_prose(text)}\n\n— {_line(source)}")
@@ -147,7 +147,7 @@ def _prose(text: str) -> str:
 
 
 def _line(text: str) -> str:
-    escaped = _SYNTAX.sub(r"\\\g<0>", printable(" ".join(text.split())))
+    escaped = _SYNTAX.sub(r"\\\g<0>", printable(one_line(text)))
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 

@@ -1,8 +1,7 @@
 """Changes a user's YAML and keeps its comments, order and layout."""
 
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,8 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import CommentMark, YAMLError
 from ruamel.yaml.tokens import CommentToken
 
-from moollm_committee.errors import FileError, Problem, StorageError
+from moollm_committee.errors import FileError, Problem
+from moollm_committee.files import write_text
 from moollm_committee.specs.yaml.documents import Document, unpasted
 
 
@@ -21,18 +21,18 @@ def parse_for_editing(text: str, name: str) -> Any:
     document.raise_problems()
     # ruamel builds dates and numbers where the ordinary reader keeps words, and can refuse them.
     with suppress(YAMLError, ValueError, FileError):
-        data = _yaml().load(unpasted(text))
+        data = round_trip().load(unpasted(text))
         if data is None:
             return _only_comments(text)
         if Document(name, to_text(data)).data == document.data:
-            return _yaml().load(unpasted(text))  # Afresh, since writing uses up some comments.
+            return round_trip().load(unpasted(text))  # Afresh, since writing uses up some comments.
     fix = "Quote any value that only looks like a date or a number, or edit it by hand."
     raise FileError([Problem(name, 0, "cannot be rewritten without changing its meaning.", fix)])
 
 
 def to_text(data: Any) -> str:
     stream = io.StringIO()
-    _yaml().dump(data, stream)
+    round_trip().dump(data, stream)
     return stream.getvalue()
 
 
@@ -47,15 +47,8 @@ def put(block: CommentedMap, key: Any, value: Any) -> None:
 
 
 def save(path: Path, text: str) -> None:
-    """The file holds the old text or the new, never a part of either."""
-    path = path.resolve()  # Through a link, so that the link survives.
-    with _writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        partial.write_text(text, encoding="utf-8")
-        if path.exists():
-            partial.chmod(path.stat().st_mode)
-        partial.replace(path)
+    """Through any link, so that the link survives."""
+    write_text(path.resolve(), text)
 
 
 def _only_comments(text: str) -> CommentedMap:
@@ -73,18 +66,9 @@ def _closing_comment(node: Any) -> Any:
     return node.ca.items.get(last, [None] * 4)[slot] or _closing_comment(node[last])
 
 
-def _yaml() -> YAML:
+def round_trip() -> YAML:
     yaml = YAML()
     yaml.preserve_quotes = True
-    yaml.width = 4096
+    yaml.width = 1_000_000  # A sentence stays on one line, for grep and diff.
     yaml.indent(mapping=2, sequence=4, offset=2)
     return yaml
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        remedy = "Free some space or check its permissions."
-        raise StorageError(f"Cannot write {path}: {error.strerror}.", remedy) from error

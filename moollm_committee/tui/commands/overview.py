@@ -20,7 +20,7 @@ from moollm_committee.reports.writers.terminal import heading, literal
 from moollm_committee.rules.votes import label
 from moollm_committee.runs import RunOptions
 from moollm_committee.specs.plan import Plan, Seat
-from moollm_committee.text import title
+from moollm_committee.text import one_line, title
 from moollm_committee.tui.commands.words import SETTABLE
 
 Votes = dict[str, list[Entry]]  # Each seat's positions, oldest first.
@@ -113,7 +113,7 @@ def page(seats: Mapping[str, Seat], state: RunState | None) -> Iterator[Renderab
     cast, palette = votes(state), palette_of(seats, state)
     table = Table.grid(padding=(0, 2))
     for id, seat in seats.items():
-        about = dials(seat) or " ".join(seat.brief.split())
+        about = dials(seat) or one_line(seat.brief)
         table.add_row(literal(seat.card.name, f"bold {palette[id]}"), literal(about))
     yield from (literal("Seats", "bold underline"), table, literal(models(seats), "dim"))
     if state and cast:

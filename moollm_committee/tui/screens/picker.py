@@ -15,7 +15,7 @@ from textual.widgets.option_list import Option
 
 from moollm_committee.reports.colours import STATUS_STYLES
 from moollm_committee.reports.writers.terminal import literal
-from moollm_committee.text import fold
+from moollm_committee.text import fold, one_line
 
 
 class Picker(ModalScreen[str | None]):
@@ -68,7 +68,7 @@ class Picker(ModalScreen[str | None]):
 
 
 def _line(cells: Sequence[str], widths: Sequence[int]) -> Text:
-    texts = [literal(" ".join(cell.split()), STATUS_STYLES.get(cell, "")) for cell in cells]
+    texts = [literal(one_line(cell), STATUS_STYLES.get(cell, "")) for cell in cells]
     for text, width in zip(texts[:-1], widths, strict=False):
         text.truncate(width, pad=True)
     return Text("  ").join(texts)

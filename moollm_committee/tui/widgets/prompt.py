@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Input, OptionList
 
-from moollm_committee.text import printable
+from moollm_committee.text import one_line, printable
 
 Completion = tuple[str, str, str]  # The whole line, the word that it adds, and a hint.
 
@@ -68,7 +68,7 @@ class Prompt(Input):
 
     def on_paste(self, event: events.Paste) -> None:
         """Keeps every line of what is pasted, where an Input would keep the first."""
-        event.text = printable(" ".join(event.text.split()) + " " * event.text.endswith(" "))
+        event.text = printable(one_line(event.text) + " " * event.text.endswith(" "))
 
     async def action_submit(self) -> None:
         if self._lines and self.menu.highlighted is not None:

@@ -79,7 +79,7 @@ async def test_the_best_gguf_is_fetched_once(hub, home, monkeypatch):
     heard = await fetch()
     assert cached(home) == [b"GGUF best"]
     (notice,) = heard.notices
-    assert "owner/repo (0 MB)" in notice and "--model openai/" in notice
+    assert "owner/repo (9 bytes)" in notice and "--model openai/" in notice
     assert heard.statuses[-1].startswith("downloading")
     hub.paths.clear()
     assert await fetch() == Recorder() and not hub.paths
