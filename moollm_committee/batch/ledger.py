@@ -43,7 +43,7 @@ _SCHEMA = f"""
 """
 
 
-class Line(NamedTuple):
+class LedgerRow(NamedTuple):
     key: str
     row: str
     arm: str
@@ -81,8 +81,11 @@ class Ledger:
         """Known before the run exists, so a kill cannot come between starting it and noting it."""
         return digest([self._salt, key])[:14]
 
-    def lines(self) -> list[Line]:
-        return [Line(*line) for line in self._do(f"SELECT {', '.join(Line._fields)} FROM runs")]
+    def lines(self) -> list[LedgerRow]:
+        return [
+            LedgerRow(*line)
+            for line in self._do(f"SELECT {', '.join(LedgerRow._fields)} FROM runs")
+        ]
 
     def spent(self) -> tuple[int, float]:
         [(calls, cost)] = self._do("SELECT total(calls), total(cost) FROM runs")

@@ -16,9 +16,9 @@ from moollm_committee.engine.endings import (
     verdict,
     with_nothing_to_grade,
 )
+from moollm_committee.engine.external import consult, execute
 from moollm_committee.engine.fusion import fuse
 from moollm_committee.engine.host import Host
-from moollm_committee.engine.waiting import consult, execute
 from moollm_committee.names import HUMAN
 from moollm_committee.record import Selector
 from moollm_committee.rules.registry import RULES

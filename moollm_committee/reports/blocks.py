@@ -114,7 +114,7 @@ class Round(NamedTuple):
         return {it.speaker: it.colour for _, strand in self.strands for it in strand if it.speaker}
 
 
-class Document(NamedTuple):
+class Report(NamedTuple):
     """A decision record."""
 
     title: str

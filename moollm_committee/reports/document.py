@@ -10,7 +10,7 @@ from moollm_committee.journal.outcome import Outcome
 from moollm_committee.plain_text import counted, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports import wording
-from moollm_committee.reports.blocks import Block, Cell, Document, Fields, Items, Quote, Table
+from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Report, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.movement import movement
 from moollm_committee.reports.transcript import numbered_rounds
@@ -25,7 +25,7 @@ _FIGURES = {"scorecard": "Scorecard", "graph": "Argument graph"}
 _GIVEN_LATER = ("Criteria missed", "Files written")  # With the rubric, and in the footnotes.
 
 
-def compose(shown: Disclosure) -> Document:
+def compose(shown: Disclosure) -> Report:
     state, outcome, values = shown.state, shown.outcome, Values(shown.state)
     question = state.plan.question
     heading = question.splitlines()[0]
@@ -36,7 +36,7 @@ def compose(shown: Disclosure) -> Document:
         heading = f"{heading[:TITLE_LENGTH]}…"
     said = wording.sections(outcome, values.names)
     conditions = said.pop("Conditions", "")
-    return Document(
+    return Report(
         title=heading,
         question="" if heading == question else question,
         status=outcome.status,
@@ -47,7 +47,7 @@ def compose(shown: Disclosure) -> Document:
         standing=_standing(shown),
         recommendation=values.block(outcome.deliberation.recommendation),
         conditions=values.block(conditions),
-        alerts=[*wording.hold_up(outcome), *wording.warnings(outcome, values.names)],
+        alerts=[*wording.obstacles(outcome), *wording.warnings(outcome, values.names)],
         sections=dict(_sections(shown, said, values)),
         rounds=list(numbered_rounds(shown, values, brief=True)),
         notice=shown.notice,

@@ -37,7 +37,7 @@ def with_transcript(shown: Disclosure) -> Iterator[Block | Round]:
     if shown.notice:
         yield Line(f"{shown.notice}\n", "yellow")
     yield from summary(shown.outcome, state)
-    yield from (Line(text, "yellow") for text in wording.hold_up(shown.outcome))
+    yield from (Line(text, "yellow") for text in wording.obstacles(shown.outcome))
     if held := [(name, Items(facts)) for name, facts in shown.knowledge.items()]:
         yield Section("Private knowledge", Fields(held))
     yield from numbered_rounds(shown, Values(state), brief=False)

@@ -69,7 +69,7 @@ def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
         yield f"{name} was absent from {title(absent.step).lower()}: {absent.reason}"
 
 
-def hold_up(outcome: Outcome) -> Iterator[str]:
+def obstacles(outcome: Outcome) -> Iterator[str]:
     """Why a run has not finished, and how it can go on."""
     if error := outcome.error:
         yield "\n".join(map(str.strip, f"{error.message}\n{error.remedy}".splitlines()))

@@ -11,7 +11,7 @@ from moollm_committee.reports.document import compose
 from moollm_committee.reports.writers import html
 
 
-class View(NamedTuple):
+class Snapshot(NamedTuple):
     run: str
     title: str
     body: str
@@ -21,7 +21,7 @@ class Feed:
     """With no `reference`, it shows the latest run, and moves on to each new one."""
 
     def __init__(self, journal: Journal, reference: str | None, private: bool = False) -> None:
-        self.view = View("", *html.waiting())
+        self.view = Snapshot("", *html.waiting())
         self.is_running = False
         self._journal = journal
         self._run = None if reference is None else journal.find(reference)
@@ -45,11 +45,11 @@ class Feed:
             return False
         self.is_running = is_running and not state.finished
         shown = disclose(state, state.current(is_running), self._private)
-        self.view = View(run, *html.contents(compose(shown)))
+        self.view = Snapshot(run, *html.contents(compose(shown)))
         self._wake()
         return True
 
-    async def views(self) -> AsyncIterator[View]:
+    async def views(self) -> AsyncIterator[Snapshot]:
         """Each view is whole, so a reader that is slow or reconnects has missed nothing."""
         while not self._closed:
             changed = self._changed

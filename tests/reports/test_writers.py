@@ -12,11 +12,11 @@ from moollm_committee.reports.blocks import (
     Cell,
     Code,
     Contribution,
-    Document,
     Fields,
     Items,
     Line,
     Quote,
+    Report,
     Section,
     Table,
 )
@@ -52,9 +52,9 @@ SAMPLES = [
 
 
 def record(block):
-    blank = dict.fromkeys(Document._fields, "")
+    blank = dict.fromkeys(Report._fields, "")
     parts = {"verdict": Cell(), "seats": Table("plain", [], []), "sections": {"Part": block}}
-    return Document(**blank | parts)
+    return Report(**blank | parts)
 
 
 def test_the_samples_cover_every_kind():

@@ -23,7 +23,7 @@ Tell = Callable[[str], object]
 """Takes a note on how a file was read."""
 
 
-class Record(NamedTuple):
+class RawRow(NamedTuple):
     """A row before it is understood. Its messages read on from `where`."""
 
     where: str

@@ -7,7 +7,7 @@ from typing import Any
 
 import jiter
 
-from moollm_committee.batch.questions.cells import COLUMNS, Record, Tell, column_key
+from moollm_committee.batch.questions.cells import COLUMNS, RawRow, Tell, column_key
 from moollm_committee.batch.questions.tables import delimited_records
 from moollm_committee.batch.questions.workbooks import sheet_records
 from moollm_committee.errors import FileError, InputError, Problem
@@ -21,7 +21,7 @@ MAX_YAML_VALUES = 1_000_000
 _FENCE = re.compile(r"\A```\w*(?=\n)|(?<=\n)```(?=\s*\Z)")
 
 
-def read_records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tell) -> list[Record]:
+def read_records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tell) -> list[RawRow]:
     """`needed` are the columns that make up the question, by which a header is recognised."""
     try:
         if records := list(_records(path, needed, sheet, tell)):
@@ -33,7 +33,7 @@ def read_records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tel
         raise FileError([Problem(str(path), 0, error.message, error.remedy)]) from error
 
 
-def _records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tell) -> Iterator[Record]:
+def _records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tell) -> Iterator[RawRow]:
     data, kind = read_bytes(path, MAX_BYTES), path.suffix.lower()
     if data.startswith(b"PK\x03\x04"):
         return sheet_records(data, needed, sheet, tell)
@@ -57,9 +57,9 @@ def _records(path: Path, needed: Sequence[str], sheet: str | None, tell: Tell) -
     return _plain(text)
 
 
-def _plain(text: str) -> Iterator[Record]:
+def _plain(text: str) -> Iterator[RawRow]:
     for number, line in _content_lines(text):
-        yield Record(f"line {number}", number, {"question": line})
+        yield RawRow(f"line {number}", number, {"question": line})
 
 
 def _content_lines(text: str) -> list[tuple[int, str]]:
@@ -68,13 +68,13 @@ def _content_lines(text: str) -> list[tuple[int, str]]:
     return [(n, line) for n, line in lines if line.strip() and not re.match(r"#+(\s|$)", line)]
 
 
-def _yaml(document: Document, needed: Sequence[str]) -> Iterator[Record]:
+def _yaml(document: Document, needed: Sequence[str]) -> Iterator[RawRow]:
     document.raise_problems()
     for at, item in _items(document.data, needed):
         yield _record(f"line {document.line(at)}", document.line(at), item)
 
 
-def _json(text: str, needed: Sequence[str]) -> Iterator[Record]:
+def _json(text: str, needed: Sequence[str]) -> Iterator[RawRow]:
     """One value, or one a line: people mix up the two file names."""
     try:
         data = _parse(text)
@@ -88,12 +88,12 @@ def _json(text: str, needed: Sequence[str]) -> Iterator[Record]:
             yield _record(f"item {number}", 0, item)
 
 
-def _json_line(number: int, line: str) -> Record:
+def _json_line(number: int, line: str) -> RawRow:
     try:
         return _record(f"line {number}", number, _parse(line))
     except InputError as error:
         fault = InputError(error.message.replace("line 1 column", "column"), error.remedy)
-        return Record(f"line {number}", number, {}, fault)
+        return RawRow(f"line {number}", number, {}, fault)
 
 
 def _parse(text: str) -> Any:
@@ -119,8 +119,8 @@ def _items(data: Any, needed: Sequence[str]) -> list[tuple[Location, Any]]:
     return [] if data is None else [((), data)]
 
 
-def _record(where: str, line: int, item: Any) -> Record:
+def _record(where: str, line: int, item: Any) -> RawRow:
     if isinstance(item, str | dict):
-        return Record(where, line, item if isinstance(item, dict) else {"question": item})
+        return RawRow(where, line, item if isinstance(item, dict) else {"question": item})
     fault = InputError("is not a question.", 'Write its text, or a mapping with "question".')
-    return Record(where, line, {}, fault)
+    return RawRow(where, line, {}, fault)

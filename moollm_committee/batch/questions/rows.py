@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moollm_committee.batch.questions.cells import COLUMNS, Record, Tell, column_key
+from moollm_committee.batch.questions.cells import COLUMNS, RawRow, Tell, column_key
 from moollm_committee.batch.questions.formats import read_records
 from moollm_committee.digests import text_digest
 from moollm_committee.errors import FileError, InputError, Problem, suggest
@@ -71,7 +71,7 @@ def _needed_columns(template: str | None) -> list[str]:
     raise InputError("--question names no column, so every row would ask the same.", remedy)
 
 
-def _fields(record: Record, template: str | None) -> tuple[dict[str, Any], list[InputError]]:
+def _fields(record: RawRow, template: str | None) -> tuple[dict[str, Any], list[InputError]]:
     """The fields that can be read, and what is wrong with the others."""
     if record.fault:
         return {}, [record.fault]
@@ -94,7 +94,7 @@ def _fields(record: Record, template: str | None) -> tuple[dict[str, Any], list[
     return fields, faults
 
 
-def _question(record: Record, template: str) -> str:
+def _question(record: RawRow, template: str) -> str:
     def fill(match: re.Match[str]) -> str:
         if not (column := match[1]):
             return match[0][0]  # A doubled brace stands for one.
@@ -108,7 +108,7 @@ def _question(record: Record, template: str) -> str:
     return _PLACEHOLDER.sub(fill, template).strip()
 
 
-def _options(record: Record) -> tuple[str, ...]:
+def _options(record: RawRow) -> tuple[str, ...]:
     options = record.items("options")
     if len(options) == 1:
         raise InputError(f'has only the option "{options[0]}".', 'Separate options with "|".')

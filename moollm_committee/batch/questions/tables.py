@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from moollm_committee import limits
-from moollm_committee.batch.questions.cells import COLUMNS, Record, column_key
+from moollm_committee.batch.questions.cells import COLUMNS, RawRow, column_key
 from moollm_committee.errors import InputError
 
 HEADER_ROWS = 50  # How far down the header may be, under titles and notes.
@@ -20,13 +20,13 @@ _NO_DELIMITER = "\0"  # Text never holds it.
 _DELIMITER_HINT = re.compile(r'\A"?sep=."?\n', re.IGNORECASE)  # Excel hides this line.
 
 
-class Line(NamedTuple):
+class GridRow(NamedTuple):
     row: int  # As a spreadsheet numbers it.
     line: int  # As an editor does, which differs once a cell holds a line break.
     cells: list[str]
 
 
-def find_header(lines: Sequence[Line], needed: Sequence[str]) -> Line | None:
+def find_header(lines: Sequence[GridRow], needed: Sequence[str]) -> GridRow | None:
     """Of the lines that name every needed column, the one that names the most known ones."""
     wanted = set(map(column_key, needed))
     keyed = [(line, set(map(column_key, line.cells))) for line in lines[:HEADER_ROWS]]
@@ -34,7 +34,7 @@ def find_header(lines: Sequence[Line], needed: Sequence[str]) -> Line | None:
     return max(fitting, key=lambda pair: pair[1])[0] if fitting else None
 
 
-def no_header(lines: Sequence[Line], needed: Sequence[str]) -> InputError:
+def no_header(lines: Sequence[GridRow], needed: Sequence[str]) -> InputError:
     top = [[cell.strip() for cell in line.cells if cell.strip()] for line in lines[:HEADER_ROWS]]
     likely = max(top, key=len, default=[])
     present = {column_key(cell): cell for cell in likely}
@@ -48,8 +48,8 @@ def no_header(lines: Sequence[Line], needed: Sequence[str]) -> InputError:
 
 
 def table_records(
-    lines: Sequence[Line], header: Line, numbers: Sequence[int] = ()
-) -> Iterator[Record]:
+    lines: Sequence[GridRow], header: GridRow, numbers: Sequence[int] = ()
+) -> Iterator[RawRow]:
     """`numbers` are those of the columns, if empty ones were dropped."""
     names = [cell.strip() for cell in header.cells]
     numbers = numbers or range(1, len(names) + 1)
@@ -70,7 +70,7 @@ def table_records(
             fault = InputError(
                 "has more cells than the header.", "Quote text that holds a separator."
             )
-        yield Record(f"row {row}", line, named, fault)
+        yield RawRow(f"row {row}", line, named, fault)
 
 
 def check_cells(count: int) -> None:
@@ -79,7 +79,7 @@ def check_cells(count: int) -> None:
         raise InputError(cause, "Delete the columns that are not needed, or split it.")
 
 
-def delimited_records(text: str, needed: Sequence[str]) -> Iterator[Record]:
+def delimited_records(text: str, needed: Sequence[str]) -> Iterator[RawRow]:
     """The delimiter is the one that yields the widest header."""
     text, hints = _DELIMITER_HINT.subn("", text)
     tops = {delimiter: _top(text, delimiter) for delimiter in _NO_DELIMITER + _DELIMITERS}
@@ -95,17 +95,17 @@ def delimited_records(text: str, needed: Sequence[str]) -> Iterator[Record]:
     return table_records(lines, header)
 
 
-def _top(text: str, delimiter: str) -> list[Line]:
+def _top(text: str, delimiter: str) -> list[GridRow]:
     return list(islice(_lines(text, delimiter, strict=False), HEADER_ROWS))
 
 
-def _lines(text: str, delimiter: str, *, strict: bool) -> Iterator[Line]:
+def _lines(text: str, delimiter: str, *, strict: bool) -> Iterator[GridRow]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
     row, line = 1, 1
     try:
         for cells in reader:
-            yield Line(row, line, cells)
+            yield GridRow(row, line, cells)
             row, line = row + 1, reader.line_num + 1
     except csv.Error as error:
         remedy = 'Put the whole cell in quotes, and write a quote inside it as "".'

@@ -8,10 +8,10 @@ from datetime import datetime
 from io import BytesIO
 from typing import Any
 
-from moollm_committee.batch.questions.cells import Record, Tell, Uncomputed
+from moollm_committee.batch.questions.cells import RawRow, Tell, Uncomputed
 from moollm_committee.batch.questions.tables import (
     HEADER_ROWS,
-    Line,
+    GridRow,
     check_cells,
     find_header,
     no_header,
@@ -27,7 +27,7 @@ Grid = dict[int, dict[int, str]]
 
 def sheet_records(
     data: bytes, needed: Sequence[str], sheet: str | None, tell: Tell
-) -> Iterator[Record]:
+) -> Iterator[RawRow]:
     """The rows of the sheet named, or else of the one visible sheet that has the columns."""
     grids = _grids(data, sheet)
     tops = {name: _top(grid) for name, grid in grids.items()}
@@ -41,12 +41,12 @@ def sheet_records(
     return _records(grids[name], header.row, tell)
 
 
-def _top(grid: Grid) -> list[Line]:
+def _top(grid: Grid) -> list[GridRow]:
     rows = list(grid)[:HEADER_ROWS]
-    return [Line(row, row, list(grid[row].values())) for row in rows]
+    return [GridRow(row, row, list(grid[row].values())) for row in rows]
 
 
-def _records(grid: Grid, header: int, tell: Tell) -> Iterator[Record]:
+def _records(grid: Grid, header: int, tell: Tell) -> Iterator[RawRow]:
     """Only the columns in use are laid out, so a stray cell costs the same however far it lies."""
     named = {column for column, name in grid[header].items() if name.strip()}
     table = {row: cells for row, cells in grid.items() if row >= header}
@@ -58,7 +58,7 @@ def _records(grid: Grid, header: int, tell: Tell) -> Iterator[Record]:
         del table[row]
     columns = sorted({column for cells in table.values() for column in cells})
     check_cells(len(table) * len(columns))
-    lines = [Line(row, row, [cells.get(n, "") for n in columns]) for row, cells in table.items()]
+    lines = [GridRow(row, row, [cells.get(n, "") for n in columns]) for row, cells in table.items()]
     return table_records(lines, lines[0], columns)
 
 

@@ -6,15 +6,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from moollm_committee.reports.arguments import RADIUS
-from moollm_committee.reports.blocks import Document
+from moollm_committee.reports.blocks import Report
 from moollm_committee.text import printable, slug
 
 
-def write(document: Document) -> str:
+def write(document: Report) -> str:
     return page(*contents(document))
 
 
-def contents(document: Document) -> tuple[str, str]:
+def contents(document: Report) -> tuple[str, str]:
     """A page's title and its body, in which each top-level element has an id."""
     return document.title, _templates().get_template("record.html").render(it=document)
 

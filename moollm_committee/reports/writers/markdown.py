@@ -11,10 +11,10 @@ from moollm_committee.reports.blocks import (
     Code,
     Compound,
     Contribution,
-    Document,
     Fields,
     Items,
     Quote,
+    Report,
     Round,
     Table,
 )
@@ -33,11 +33,11 @@ _SYNTAX = re.compile(
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
-def write(document: Document) -> str:
+def write(document: Report) -> str:
     return _joined(_document(document)) + "\n"
 
 
-def _document(document: Document) -> Iterator[str]:
+def _document(document: Report) -> Iterator[str]:
     yield f"# {_line(document.title)}"
     facts = {
         "Status": document.status,
