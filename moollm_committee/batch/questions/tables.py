@@ -16,7 +16,7 @@ from moollm_committee.errors import InputError
 HEADER_ROWS = 50  # How far down the header may be, under titles and notes.
 
 _DELIMITERS = ",;\t|"
-_NO_DELIMITER = "\0"  # Text never holds it.
+_NO_DELIMITER = "\0"  # For a table of one column.
 _DELIMITER_HINT = re.compile(r'\A"?sep=."?\n', re.IGNORECASE)  # Excel hides this line.
 
 

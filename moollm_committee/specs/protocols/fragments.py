@@ -127,9 +127,9 @@ class _Expansion:
         keys = checked(scope.document, scope.document.data, FRAGMENT)
         whole = _Value(scope.document.data, (), scope)
         defaults = _children(whole, "parameters") if "parameters" in keys else {}
-        for name in given.keys() - defaults.keys():
-            given[name].report(f'the fragment has no parameter "{name}".', suggest(name, defaults))
         if "steps" in keys:
+            for name in given.keys() - defaults.keys():
+                given[name].report(f'"{name}" is not a parameter.', suggest(name, defaults))
             written = _Value(keys["steps"], ("steps",), scope._replace(arguments=defaults | given))
             self.add_steps(steps, written, to)
         return keys

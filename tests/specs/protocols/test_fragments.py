@@ -82,6 +82,7 @@ def test_a_projects_fragment_replaces_a_shipped_one(committee, server):
         ("purpose:", "\tpurpose:", "use: probe", "fragments/probe.yml:", "not valid YAML"),
         ("- id: probe", "- use: probe\n      - id: x",
          "use: probe", "fragments/probe.yml:7", "uses itself"),
+        (PROBE, "", "{use: probe, with: {role: x}}", "fragments/probe.yml:1", "nothing is here"),
         ("", "", "use: prob", "protocols/mine.yml:3", 'Did you mean "probe"'),
         ("", "", "use: ../../secrets", "protocols/mine.yml:3", "no fragment called"),
         ("", "", "{use: probe, when: x}", "protocols/mine.yml:3", "not a known key"),
