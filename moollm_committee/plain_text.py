@@ -4,9 +4,9 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from moollm_committee.names import SEAT_FIELDS, Names
-from moollm_committee.rules import outline as graphs
+from moollm_committee.rules import graph_outline as graphs
 from moollm_committee.rules.votes import UNDECIDED, label
+from moollm_committee.seat_names import SEAT_FIELDS, Names
 from moollm_committee.text import number, title
 
 

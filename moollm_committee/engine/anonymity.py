@@ -6,8 +6,8 @@ from string import ascii_uppercase
 from typing import Any
 
 from moollm_committee.engine.context import Context
-from moollm_committee.names import SEAT_FIELDS
 from moollm_committee.record import Entry
+from moollm_committee.seat_names import SEAT_FIELDS
 
 _ALL_SEATS = (*SEAT_FIELDS, "opposed", "marks", "challenges")
 

@@ -11,9 +11,9 @@ from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.journal import events
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
-from moollm_committee.names import HUMAN, Names
 from moollm_committee.record import Entry, Record, Selector, Version
 from moollm_committee.rules.votes import as_list
+from moollm_committee.seat_names import HUMAN, Names
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.specs.protocols import expressions
 from moollm_committee.specs.protocols.filters import NAMES

@@ -14,8 +14,8 @@ from moollm_committee.engine.turns import lineup, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
 from moollm_committee.messages import Schema, estimate_tokens, most_tokens
-from moollm_committee.names import HUMAN
 from moollm_committee.record import Selector
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
 from moollm_committee.specs.protocols.expressions import uses
 from moollm_committee.specs.protocols.isolation import inputs_read

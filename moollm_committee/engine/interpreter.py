@@ -16,12 +16,12 @@ from moollm_committee.engine.endings import (
     verdict,
     with_nothing_to_grade,
 )
-from moollm_committee.engine.external import consult, execute
 from moollm_committee.engine.fusion import fuse
 from moollm_committee.engine.host import Host
-from moollm_committee.names import HUMAN
+from moollm_committee.engine.human_and_exec import consult, execute
 from moollm_committee.record import Selector
 from moollm_committee.rules.registry import RULES
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
 from moollm_committee.specs.protocols.expressions import ExpressionError
 from moollm_committee.specs.protocols.revision import authors, redraft

@@ -7,9 +7,9 @@ call therefore extends an earlier one's prefix, which providers and llama.cpp re
 from collections.abc import Iterable
 from typing import Any
 
-from moollm_committee.names import Names
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry
+from moollm_committee.seat_names import Names
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.dials import wording
 from moollm_committee.specs.plan import Seat

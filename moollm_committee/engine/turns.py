@@ -16,9 +16,9 @@ from moollm_committee.engine.schemas import (
 from moollm_committee.errors import ReplyError
 from moollm_committee.journal.events import Draft
 from moollm_committee.messages import Schema
-from moollm_committee.names import HUMAN
 from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols import expressions
 from moollm_committee.specs.protocols.filters import NAMES
 from moollm_committee.specs.protocols.isolation import find_leak, inputs_read

@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.messages import Schema
-from moollm_committee.names import Names
 from moollm_committee.plain_text import counted, verdict
+from moollm_committee.seat_names import Names
 
 Status = Literal[
     "accepted", "decided", "escalated", "paused", "failed", "interrupted", "running", "invalid"

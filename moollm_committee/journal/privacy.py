@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.names import SEAT_FIELDS
 from moollm_committee.plain_text import type_of
 from moollm_committee.redaction import replaced
 from moollm_committee.rules import copies
 from moollm_committee.rules.votes import ABSTAIN, MOTION
+from moollm_committee.seat_names import SEAT_FIELDS
 
 WITHHELD = "[private]"
 NOTICE = (

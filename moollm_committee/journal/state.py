@@ -17,10 +17,10 @@ from moollm_committee.journal.outcome import (
     Status,
 )
 from moollm_committee.messages import Reply, Usage
-from moollm_committee.names import HUMAN, Names
 from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules.votes import as_list
+from moollm_committee.seat_names import HUMAN, Names
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.specs.protocols.types import EVALUATOR
 

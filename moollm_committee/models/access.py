@@ -120,6 +120,6 @@ def _account(model: Model) -> Account | None:
     if model.name:
         return model.id.partition("/")[0], model.api_key_env
     # Only litellm knows a bare name's provider.
-    from moollm_committee.models.hosted.library import route
+    from moollm_committee.models.hosted.litellm_facts import route
 
     return route(model.id)[1], model.api_key_env

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from moollm_committee.names import Names
 from moollm_committee.rules.arguments import ATTACKS, DEPENDENCIES, Edge, Graph, Node
-from moollm_committee.rules.outline import CASES, MAX_INDENT, outline, warnings
+from moollm_committee.rules.graph_outline import CASES, MAX_INDENT, outline, warnings
+from moollm_committee.seat_names import Names
 
 COLUMN, ROW, RADIUS = 52, 68, 17  # In the drawing's own units.
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from moollm_committee.journal.state import RunState
-from moollm_committee.names import HUMAN
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.plan import Seat
 
 # Each reads on both a light and a dark background.

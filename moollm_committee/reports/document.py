@@ -12,7 +12,7 @@ from moollm_committee.record import Entry
 from moollm_committee.reports import wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Report, Table
 from moollm_committee.reports.disclosure import Disclosure
-from moollm_committee.reports.movement import movement
+from moollm_committee.reports.position_changes import movement
 from moollm_committee.reports.transcript import numbered_rounds
 from moollm_committee.reports.values import Values
 from moollm_committee.rules.votes import ABSTAIN, MOTION, UNDECIDED, gist

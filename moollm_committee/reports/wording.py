@@ -5,9 +5,9 @@ from typing import Any
 
 from moollm_committee.journal.outcome import Outcome, Vote
 from moollm_committee.journal.state import RunState
-from moollm_committee.names import Names
 from moollm_committee.plain_text import is_blank, money, type_of
 from moollm_committee.rules.votes import ABSTAIN, label
+from moollm_committee.seat_names import Names
 from moollm_committee.specs.protocols.types import RESULT_KEYS
 from moollm_committee.text import number, plural, title
 

@@ -13,7 +13,7 @@ from moollm_committee.rules.arguments import (
     Move,
     Node,
 )
-from moollm_committee.rules.outline import outline
+from moollm_committee.rules.graph_outline import outline
 from moollm_committee.rules.standings import labelled
 from moollm_committee.text import fold
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from moollm_committee.project.attachments.collect import Attached, attach
-from moollm_committee.project.attachments.private_files import matches
+from moollm_committee.project.attachments.private_knowledge import matches
 from moollm_committee.project.attachments.screen import PRIVATE_FILE, Policy
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.attachment import Attachment

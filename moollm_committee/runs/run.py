@@ -20,15 +20,15 @@ from moollm_committee.journal.store import Journal
 from moollm_committee.models import access
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
-from moollm_committee.names import HUMAN
 from moollm_committee.options import BudgetOptions, ModelOptions, ResumeOptions, stored
 from moollm_committee.project import outputs
 from moollm_committee.project.memory import store
 from moollm_committee.record import Entry
 from moollm_committee.runs import seating
-from moollm_committee.runs.answers import checked_answer
+from moollm_committee.runs.pause_answers import checked_answer
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.runtime import Listener, Runtime, Signal
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
 from moollm_committee.specs.protocols.types import EVALUATOR, REMARKS

@@ -7,7 +7,7 @@ from itertools import cycle
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.names import HUMAN
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.persona import Persona, overridden
 from moollm_committee.specs.plan import Seat
 from moollm_committee.specs.protocols.types import EVALUATOR, MEMBERS, Protocol, Role

@@ -14,7 +14,7 @@ from moollm_committee.rules import health
 from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.specs.protocols.types import Exec, walk
 from moollm_committee.text import plural, title
-from moollm_committee.tuning.examination import DEBATE, Examination, Proposal
+from moollm_committee.tuning.diagnosis import DEBATE, Examination, Proposal
 
 LEAST_GAIN = 0.05  # In summed severity. Less is taken for chance.
 

@@ -8,7 +8,7 @@ from moollm_committee.cli.output import json_flag, print_json
 from moollm_committee.errors import InputError
 from moollm_committee.project.memory import graph_export, graphs
 from moollm_committee.project.memory.graph_files import read_graph
-from moollm_committee.rules.outline import outline
+from moollm_committee.rules.graph_outline import outline
 from moollm_committee.text import fold, printable
 
 _topic = click.option(

@@ -16,7 +16,7 @@ from moollm_committee.errors import InputError, ProviderError
 from moollm_committee.messages import ModelSettings, Reply, Request, Usage
 from moollm_committee.models.agents import processes
 from moollm_committee.models.backend import Agent, Observer
-from moollm_committee.models.chat import strict
+from moollm_committee.models.chat_format import strict
 from moollm_committee.models.failures import classify
 from moollm_committee.redaction import without_keys
 from moollm_committee.specs.config import Command

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from moollm_committee.errors import ProviderError
 from moollm_committee.messages import Message, Reply, Request, Text, Usage
 from moollm_committee.models.backend import Backend
-from moollm_committee.models.chat import chat_messages, strict
+from moollm_committee.models.chat_format import chat_messages, strict
 from moollm_committee.models.embedded.blanks import BlankFiller, lone_questions
 from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.models.failures import TOO_LONG_REMEDY

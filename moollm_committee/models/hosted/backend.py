@@ -23,7 +23,7 @@ from moollm_committee.models import failures
 from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
 from moollm_committee.models.hosted.credentials import Credentials, credentials
 from moollm_committee.models.hosted.dialect import NO_TEMPERATURE, Dialect, no_effort
-from moollm_committee.models.hosted.library import (
+from moollm_committee.models.hosted.litellm_facts import (
     OLLAMA,
     facts,
     litellm,

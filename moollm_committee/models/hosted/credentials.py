@@ -6,7 +6,7 @@ from typing import NamedTuple
 from moollm_committee.errors import InputError
 from moollm_committee.models import failures
 from moollm_committee.models.backend import Model
-from moollm_committee.models.hosted.library import OLLAMA, litellm, speaks_openai
+from moollm_committee.models.hosted.litellm_facts import OLLAMA, litellm, speaks_openai
 
 # These also find credentials in files and roles, so an empty environment proves nothing.
 _CLOUDS = ("bedrock", "sagemaker", "vertex_ai")

@@ -8,7 +8,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from moollm_committee.messages import Message, ModelSettings, Request, Text
-from moollm_committee.models.chat import chat_messages, strict
+from moollm_committee.models.chat_format import chat_messages, strict
 
 _ABOUT_EFFORT = re.compile(r"effort|reasoning|thinking")
 _ABOUT_FORMAT = re.compile(r"response_?format|schema|json|structured output|grammar|tool_choice")

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
 from moollm_committee.errors import suggest
-from moollm_committee.names import HUMAN
 from moollm_committee.record import Selector
 from moollm_committee.rules.registry import RULES, fields_of
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols.expressions import ExpressionError, uses
 from moollm_committee.specs.protocols.shapes import VOTE_FIELDS
 from moollm_committee.specs.protocols.types import (

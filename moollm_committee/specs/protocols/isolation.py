@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from moollm_committee.errors import Problem
-from moollm_committee.names import HUMAN
 from moollm_committee.record import Entry, Record, Selector
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols.expressions import uses
 from moollm_committee.specs.protocols.revision import revisions
 from moollm_committee.specs.protocols.types import (

@@ -8,8 +8,8 @@ import msgspec
 
 from moollm_committee import limits
 from moollm_committee.errors import suggest
-from moollm_committee.names import HUMAN
 from moollm_committee.record import Selector
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols.checks import check_names
 from moollm_committee.specs.protocols.isolation import rehearse
 from moollm_committee.specs.protocols.shapes import Shape, bounds, read_returns

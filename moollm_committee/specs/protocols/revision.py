@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from moollm_committee.names import HUMAN
 from moollm_committee.record import Selector
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols.expressions import uses
 from moollm_committee.specs.protocols.types import CRITIQUE, Ask, Compute, Protocol, Step
 

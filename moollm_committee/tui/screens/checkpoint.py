@@ -15,9 +15,9 @@ from textual.widgets import Button, Input, Label, Select, Static
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.outcome import Pending
-from moollm_committee.names import Names
 from moollm_committee.reports.writers.indenting import KeepIndent
 from moollm_committee.reports.writers.terminal import literal
+from moollm_committee.seat_names import Names
 from moollm_committee.text import title
 
 _ROOM_FOR_BUTTONS = 55

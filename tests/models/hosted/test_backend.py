@@ -7,7 +7,7 @@ import pytest
 
 from moollm_committee.errors import InputError, ProviderError
 from moollm_committee.models.catalog import resolve
-from moollm_committee.models.chat import strict
+from moollm_committee.models.chat_format import strict
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.specs.config import Alias, Config, Price
 from tests.support.calling import ballot

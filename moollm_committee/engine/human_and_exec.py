@@ -9,9 +9,9 @@ from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.turns import CheckError, SeatTurn, shown
 from moollm_committee.journal.events import Answered, Exited, Launched
 from moollm_committee.journal.outcome import Pending
-from moollm_committee.names import HUMAN
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry, Selector
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols.isolation import inputs_read
 from moollm_committee.specs.protocols.types import Ask, Exec
 
