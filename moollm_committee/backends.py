@@ -4,7 +4,13 @@ from typing import Literal, NamedTuple
 
 
 class BackendEntry(NamedTuple):
-    kind: Literal["hosted", "embedded", "agent"]  # An agent is a program, so no file may name it.
+    """The kinds differ in what the rest of a model's name means, and in what it is given.
+
+    `hosted` takes an endpoint and a key. `embedded` names a model file, and its calls run one at a
+    time. `agent` is a program, so no shared file may name it. `direct` is none of these.
+    """
+
+    kind: Literal["hosted", "embedded", "agent", "direct"]
     path: str  # Its class, under `models`. It is imported when it is first needed.
 
 

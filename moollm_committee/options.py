@@ -23,7 +23,7 @@ from typing import (
 )
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.text import identifier
+from moollm_committee.text import TRUTH, fold, identifier
 
 StrPath = str | os.PathLike[str]
 Mode = Literal["per-persona", "speed-of-light"]
@@ -155,6 +155,18 @@ def stored(options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         k: options[k] for k, option in declared(Options).items() if option.stored and k in options
     }
+
+
+def from_text(name: str, text: str) -> object:
+    """An option as it is typed outside a shell. The items of a list have `|` between them."""
+    kind = declared(Options)[name].kind
+    if kind is list:
+        return [item.strip() for item in text.split("|")]
+    try:
+        return TRUTH[fold(text)] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        wanted = {bool: "yes or no", int: "a whole number"}.get(kind, "a number")
+        raise InputError(f'{name} cannot be "{text}".', f"Give {wanted}.") from None
 
 
 def _checked(name: str, option: Option, value: Any) -> Any:

@@ -7,6 +7,9 @@ from decimal import Decimal
 from functools import lru_cache
 from io import BytesIO, TextIOWrapper
 
+TRUTH = {"true": True, "yes": True, "y": True, "on": True}
+TRUTH |= {"false": False, "no": False, "n": False, "off": False}
+
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

@@ -114,6 +114,12 @@ def test_a_batch_compares_efforts(server):
     assert {seen.body.get("reasoning_effort") for seen in server.requests} == {None, "high"}
 
 
+def test_a_batchs_judge_has_its_effort(server):
+    asked = on(server, protocol="solo", compare=["vote"], size=2, effort="low")
+    assert run_batch(write("q.txt", QUESTION), out="out", **asked)["judge"]["runs"]["finished"] == 2
+    assert {seen.body.get("reasoning_effort") for seen in server.requests} == {"low"}
+
+
 def test_declaring_them_loads_no_library():
     script = "import sys, moollm_committee.options; print('msgspec' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"

@@ -12,7 +12,7 @@ from moollm_committee.errors import InputError, suggest
 from moollm_committee.messages import ModelSettings
 from moollm_committee.models.access import Access
 from moollm_committee.models.backend import Model
-from moollm_committee.options import MODES
+from moollm_committee.options import MODES, Options, declared, from_text, stored
 from moollm_committee.runs import Client, RunOptions
 from moollm_committee.runs.attachments import private_files
 from moollm_committee.runs.options import applicable, merged
@@ -24,7 +24,7 @@ from moollm_committee.specs.protocols.types import MEMBERS, without_lines
 from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import fold, identifier
 
-KEYS = ("committee", "protocol", "mode", "model", "rubric", "size", "effort")
+KEYS = ("committee", "protocol", "mode", "model", "rubric", "size", *stored(declared(Options)))
 MATCH = "match"
 
 _KINDS = ("protocol", "committee")  # A name that is both means the protocol.
@@ -126,6 +126,7 @@ def _variant(client: Client, name: str, base: RunOptions, first: Arm) -> Arm:
     matches = first if fold(changes.get("size", "")) == MATCH else None
     if "size" in changes:
         changes["size"] = base.get("size") if matches else _size(changes["size"])
+    changes |= {key: from_text(key, text) for key, text in stored(changes).items()}
     options = merged(base, changes)
     committee, protocol = convene(options, client.library)
     if "protocol" in changes and "committee" not in changes and not protocol.committee:
@@ -176,11 +177,11 @@ def _refuse_unused(client: Client, options: RunOptions, fitted: Sequence[RunOpti
 def _change(part: str, library: Library) -> tuple[str, str]:
     key, equals, value = (it.strip() for it in part.partition("="))
     if equals:
-        if fold(key) not in KEYS:
+        if identifier(key) not in KEYS:
             raise InputError(f'an arm cannot set "{key}".', suggest(key, KEYS))
         if not value:
             raise InputError(f"{key} has no value.", "Give one after the = sign.")
-        return fold(key), value
+        return identifier(key), value
     if part.lower().endswith(SUFFIXES) and (path := library.project / part).is_file():
         kind = kind_of(Document.read(path, part), path)
         return "protocol" if kind == "protocol" else "committee", part

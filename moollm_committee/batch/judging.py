@@ -11,8 +11,10 @@ from typing import NamedTuple
 from moollm_committee.batch.arms import Arm, endpoint_pairing, make_arm
 from moollm_committee.batch.jobs import Job, Workload, make_job
 from moollm_committee.batch.ledger import Ledger
+from moollm_committee.options import stored
 from moollm_committee.plain_text import outline
 from moollm_committee.runs import Outcome, RunOptions
+from moollm_committee.runs.options import merged
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import fold
 
@@ -45,7 +47,7 @@ def judge_arm(workload: Workload) -> Arm | None:
     # Becoming the judge must not earn a key for a model that only a file has named.
     paired = endpoint_pairing(workload.arms)
     judge = RunOptions(protocol=_PROTOCOL, model=model, paired=paired, size=1)
-    judge |= {"api_base": options.get("api_base"), "effort": options.get("effort")}
+    judge = merged(judge, {"api_base": options.get("api_base"), **stored(options)})
     return make_arm(workload.client, "judge", judge)
 
 

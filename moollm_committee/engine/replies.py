@@ -11,8 +11,7 @@ from jsonschema import Draft202012Validator
 from moollm_committee.errors import ReplyError
 from moollm_committee.messages import Reply, Schema
 from moollm_committee.specs.yaml.documents import scalar
-from moollm_committee.specs.yaml.validation import TRUTH
-from moollm_committee.text import fold, well_formed
+from moollm_committee.text import TRUTH, fold, well_formed
 
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _THOUGHT = re.compile(r"<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)

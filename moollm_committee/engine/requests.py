@@ -27,7 +27,8 @@ def build_request(
     material = (Text(text, shared=True) for text in call.material)
     task = Text(prompts.sections(call.task, correction, form))
     limit = reply_limit(typical_tokens(call.schema), profile, chosen, cut_off)
-    settings = replace(chosen, max_tokens=limit, temperature=call.temperature, seed=seed)
+    temperature = call.temperature if chosen.temperature is None else chosen.temperature
+    settings = replace(chosen, max_tokens=limit, temperature=temperature, seed=seed)
     return Request(call.model, (_PREAMBLE, Message("user", (*material, task))), schema, settings)
 
 

@@ -1,6 +1,6 @@
-"""What a run may execute, which endpoints it calls and which key goes to each.
+"""What a run may execute, which endpoints it calls and with which keys and settings.
 
-All three come from the user's flags and config.yml. A shared file can only choose among them.
+All of these come from the user's flags and config.yml. A shared file can only choose among them.
 """
 
 from collections.abc import Iterable, Mapping
@@ -32,10 +32,11 @@ class Access:
         return replace(model, folder=plan.project) if model.kind == "agent" else model
 
     def settings(self, name: str) -> ModelSettings:
-        """What the user has set for a model. The run's effort goes before its alias's."""
+        """What the user has set for a model. An option of the run goes before its alias's key."""
         alias = self._config.aliases.get(name.strip()) or Alias(name)
-        effort = self._plan.options.get("effort", alias.effort)
-        return ModelSettings(alias.max_tokens or 0, effort=effort, params=alias.params)
+        settings = ModelSettings(alias.max_tokens or 0, effort=alias.effort, params=alias.params)
+        options = self._plan.options
+        return replace(settings, **{k: options[k] for k in options if hasattr(settings, k)})
 
     def command(self, name: str) -> tuple[Command, list[str]]:
         """A command that the user registered or asked for, with warnings."""

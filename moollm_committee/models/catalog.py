@@ -48,6 +48,7 @@ def resolve(name: str, config: Config, api_base: str | None) -> Model:
         return Model(f"{prefix}/{path or rest}", identity, alias.profile, known_as, alias.window)
     if kind == "agent":
         target = f"{prefix}/{rest or backend_class(target).configured_model()}"
+    if kind != "hosted":
         return Model(target, _identity(target), alias.profile, known_as, alias.window)
     endpoint = _endpoint(alias.api_base or api_base)
     return Model(

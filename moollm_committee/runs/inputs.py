@@ -15,8 +15,7 @@ from moollm_committee.specs.protocols import expressions
 from moollm_committee.specs.protocols.filters import NAMES
 from moollm_committee.specs.protocols.types import Input, Protocol
 from moollm_committee.specs.yaml.documents import Document, scalar
-from moollm_committee.specs.yaml.validation import TRUTH
-from moollm_committee.text import fold, identifier, well_formed
+from moollm_committee.text import TRUTH, fold, identifier, well_formed
 
 _EXPONENT = re.compile(r"[-+]?\d+[eE][-+]?\d+", re.ASCII)  # As Python writes 0.00002.
 

@@ -7,9 +7,11 @@ from textwrap import shorten
 
 from moollm_committee.errors import BudgetError, CommitteeError, InputError
 from moollm_committee.journal.events import Capped
+from moollm_committee.options import stored
 from moollm_committee.rules import diversity
 from moollm_committee.rules.diversity import Traits
 from moollm_committee.runs import Client, RunOptions
+from moollm_committee.runs.options import merged
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.persona import Persona, seated
@@ -131,7 +133,6 @@ async def _rate(
     rating = RunOptions(
         model=options.get("model"),
         api_base=options.get("api_base"),
-        effort=options.get("effort"),
         question=topic,
         formed=panel,
         inputs={"candidates": "\n".join(f"{key}, {_summary(it)}" for key, it in fields.items())},
@@ -143,7 +144,7 @@ async def _rate(
         paired=options.get("paired"),
         seed=options.get("seed"),
     )
-    run = await client.start(client.plan(rating), caps)
+    run = await client.start(client.plan(merged(rating, stored(options))), caps)
     outcome = await run.advance()
     if error := outcome.error:
         raise CommitteeError(error.message, "Try again, or choose another model.")

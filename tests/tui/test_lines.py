@@ -91,7 +91,7 @@ def test_a_sentence_is_offered_as_the_question(piped, server, sentence):
         ("MODE fast", "no mode"),
         ("MODEL nobody=openai/x", "no seat"),
         ("SET colour=red", "no input"),
-        ("SET seed=many", "not an amount"),
+        ("SET seed=many", "a whole number"),
         ("BUDGET -1", "not an amount"),
         ("BUDGET nan", "not an amount"),
         ("ATTACH missing.txt", "missing.txt"),

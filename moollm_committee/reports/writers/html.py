@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from moollm_committee.reports.arguments import RADIUS
-from moollm_committee.reports.blocks import Report
+from moollm_committee.reports.blocks import Block, Compound, Report
 from moollm_committee.text import printable, slug
 
 
@@ -31,6 +31,11 @@ def page(title: str, body: str, script: str = "") -> str:
     return template.render(title=title, body=Markup(body), script=script)
 
 
+def _basic(block: Block) -> Block:
+    """The page has no form of its own for any compound block."""
+    return _basic(block.parts()) if isinstance(block, Compound) else block
+
+
 def environment(package: str, folder: str) -> Environment:
     """For pages in which any text stays text."""
     return Environment(
@@ -47,6 +52,6 @@ def environment(package: str, folder: str) -> Environment:
 @cache
 def _templates() -> Environment:
     pages = environment(__package__, "templates")
-    pages.filters |= {"slug": slug, "kind": lambda block: type(block).__name__}
+    pages.filters.update(slug=slug, kind=lambda block: type(block).__name__, basic=_basic)
     pages.globals["RADIUS"] = RADIUS
     return pages

@@ -10,12 +10,9 @@ from cerberus.schema import UnvalidatedSchema
 from moollm_committee.errors import suggest
 from moollm_committee.specs.yaml.definitions import Definition, Rule
 from moollm_committee.specs.yaml.documents import Document, Location, scalar
-from moollm_committee.text import fold, identifier
+from moollm_committee.text import TRUTH, fold, identifier
 
 MAX_ITEMS = 250  # In one list or block. The time that Cerberus takes grows with the square.
-
-TRUTH = {"true": True, "yes": True, "y": True, "on": True}
-TRUTH |= {"false": False, "no": False, "n": False, "off": False}
 
 _SECRET_KEYS = {"api_base", "api_key", "api_key_env", "base_url", "command", "endpoint", "run"}
 _QUOTE = 'Put quotes around text that holds ": " or starts with "{" or "[".'

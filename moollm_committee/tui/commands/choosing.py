@@ -7,7 +7,7 @@ from typing import Any
 
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.access import Access
-from moollm_committee.options import MODES, BudgetOptions, Option, ResumeOptions, only
+from moollm_committee.options import MODES, BudgetOptions, ResumeOptions, from_text, only
 from moollm_committee.plain_text import money, outline
 from moollm_committee.project.attachments.collect import value_of
 from moollm_committee.reports.writers.terminal import literal
@@ -15,7 +15,6 @@ from moollm_committee.runs import planning, seating
 from moollm_committee.runs.attachments import shared_files
 from moollm_committee.runs.options import merged
 from moollm_committee.specs.plan import Plan
-from moollm_committee.specs.yaml.validation import TRUTH
 from moollm_committee.text import fold, identifier, plural
 from moollm_committee.tui.commands import overview
 from moollm_committee.tui.commands.session import Session
@@ -113,7 +112,7 @@ async def set_input(session: Session, text: str) -> None:
             "inputs": {name if name in session.options.get("inputs", {}) else key: read or None}
         }
     elif key in SETTABLE:
-        changes = {key: _typed(SETTABLE[key], name, value) if value else None}
+        changes = {key: from_text(key, value) if value else None}
     else:
         known = [*plan.protocol.inputs, *(it.replace("_", "-") for it in SETTABLE)]
         raise InputError(f'{plan.protocol.name} has no input "{name}".', suggest(name, known))
@@ -174,16 +173,6 @@ def _chosen(plan: Plan, kind: str) -> str:
 def _confirm(session: Session, text: str, taken: bool = False) -> None:
     late = "This run keeps what it began with. FORK runs it again with the change."
     session.view.show(literal(text), *[literal(late, "dim")] * bool(session.run and not taken))
-
-
-def _typed(option: Option, name: str, text: str) -> object:
-    if option.kind is list:
-        return [item.strip() for item in text.split("|")]
-    if option.kind is bool and fold(text) not in TRUTH:
-        raise InputError(f'"{text}" is not yes or no.', f"Try: SET {name}=yes")
-    if option.kind in (int, float):
-        return _amount(text, f"SET {name}=2", whole=option.kind is int)
-    return TRUTH[fold(text)] if option.kind is bool else text
 
 
 def _amount(word: str, example: str, whole: bool = False) -> float:
