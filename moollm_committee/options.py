@@ -172,7 +172,7 @@ def from_text(name: str, text: str) -> object:
 def _checked(name: str, option: Option, value: Any) -> Any:
     if option.choices:
         spellings = {identifier(choice): choice for choice in option.choices}
-        if identifier(str(value)) not in spellings:
+        if not isinstance(value, str) or identifier(value) not in spellings:
             raise InputError(f'There is no {name} "{value}".', suggest(value, option.choices))
         return spellings[identifier(value)]
     if option.least is not None and not value >= option.least:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 
 from moollm_committee.text import well_formed
@@ -37,12 +37,22 @@ _NAME_IN_CODE = re.compile(
 )
 
 
-def without_keys(message: str, key: str | None = None) -> str:
+def without_keys(message: str, *keys: str | None) -> str:
     """A provider's or a program's message, fit to journal. They often repeat the key."""
-    for secret in sorted({(key or "").strip(), *_variables().values()}, key=len, reverse=True):
+    given = (key.strip() for key in keys if key)
+    for secret in sorted({*given, *_variables().values()}, key=len, reverse=True):
         if len(secret) >= 8:  # Anything shorter is a setting, such as "true".
             message = message.replace(secret, "[key]")
     return well_formed(_KEY_IN_A_MESSAGE.sub("[key]", message))
+
+
+def keys_among(settings: Mapping[str, object], are_headers: bool = False) -> Iterator[str]:
+    """The values that may be keys, by their names or because they are headers."""
+    for name, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from keys_among(value, name.endswith("headers"))
+        elif are_headers or _SECRET_VARIABLE.search(name.upper()):
+            yield str(value)
 
 
 def holds_private_key(text: str) -> bool:

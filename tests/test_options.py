@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from enum import Enum
 
 import pytest
 
@@ -91,6 +92,11 @@ def test_every_option_has_a_flag_and_a_console_command():
 def test_a_wrong_option_is_named(server, given, complaint):
     with pytest.raises(InputError, match=complaint):
         deliberate(QUESTION, **on(server, **given))
+
+
+def test_a_choice_can_be_a_programs_own_enum(server):
+    mode = Enum("Mode", {"FAST": "speed-of-light"}, type=str).FAST
+    assert deliberate(QUESTION, **on(server, mode=mode)).data["mode"] == "speed-of-light"
 
 
 def test_a_stored_option_outlasts_a_pause_and_can_change_at_it(committee, server):

@@ -9,7 +9,6 @@ import msgspec
 from moollm_committee.digests import digest
 from moollm_committee.engine.forecast import forecast
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.messages import ModelSettings
 from moollm_committee.models.access import Access
 from moollm_committee.models.backend import Model
 from moollm_committee.options import MODES, Options, declared, from_text, stored
@@ -107,10 +106,9 @@ def make_arm(
     ]
     # Only where they are set, so that an arm of an earlier release keeps its name.
     identity += [plan.options] * bool(plan.options)
-    for id, seat in plan.seats.items():
-        is_usual = models[id].small == (models[id].kind == "embedded")
-        if (settings := access.settings(seat.model)) != ModelSettings() or not is_usual:
-            identity.append([id, settings, models[id].small])
+    identity += [
+        (id, it) for id, seat in plan.seats.items() if (it := access.fingerprint(seat.model))
+    ]
     return Arm(name, options, plan, frozenset(models.values()), digest(identity), matches)
 
 

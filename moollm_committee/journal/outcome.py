@@ -1,9 +1,9 @@
 """What a run reports. It becomes JSON only at the edge, for `ask --json` and for storing."""
 
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, Self
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from moollm_committee.errors import CommitteeError
@@ -15,7 +15,7 @@ Status = Literal[
     "accepted", "decided", "escalated", "paused", "failed", "interrupted", "running", "invalid"
 ]
 Json = dict[str, Any]
-Choice = Any  # Text, unless a tally's `meanings` make it something else.
+Vote = Json  # As a tally holds it, with a choice, a stance and a confidence.
 
 FINISHED = ("accepted", "decided", "escalated")
 EXIT_CODES = {
@@ -27,16 +27,6 @@ EXIT_CODES = {
     "paused": 4,
     "interrupted": 130,
 }
-
-
-class Vote(TypedDict, total=False):
-    """As a tally holds it. A protocol chooses the types of the last three."""
-
-    seat: str
-    choice: Choice
-    stance: Any
-    confidence: Any
-    reason: Any
 
 
 class Deliberation(Struct, frozen=True):
@@ -58,17 +48,13 @@ class Deliberation(Struct, frozen=True):
         return {key: it for key, it in asdict(self).items() if key != "more"} | self.more
 
 
-class Change(Struct, frozen=True):
-    seat: str
-    was: str = field(name="from")
-    now: str = field(name="to")
-
-
 class Decision(Struct, frozen=True):
-    winner: Choice | None
-    counts: dict[str, int]
-    dissent: list[Vote]
-    changed: list[Change]
+    """A protocol can make a tally of its own, so what it holds is not narrowed."""
+
+    winner: Any  # None on a tie.
+    counts: Json
+    dissent: list[Vote]  # Each also has its seat and its reason.
+    changed: list[Json]  # Each has a seat, and what it changed from and to.
     recommendation_departs: bool = False
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from moollm_committee.digests import digest
 from moollm_committee.errors import InputError
 from moollm_committee.messages import ModelSettings
 from moollm_committee.models.agents.commands import check_command
@@ -33,10 +34,17 @@ class Access:
 
     def settings(self, name: str) -> ModelSettings:
         """What the user has set for a model. An option of the run goes before its alias's key."""
-        alias = self._config.aliases.get(name.strip()) or Alias(name)
-        settings = ModelSettings(alias.max_tokens or 0, effort=alias.effort, params=alias.params)
+        alias = self._alias(name)
+        params = dict(alias.params)
+        temperature = params.pop("temperature", None)  # So that a model may turn it down.
+        settings = ModelSettings(alias.max_tokens or 0, temperature, 0, alias.effort, params)
         options = self._plan.options
         return replace(settings, **{k: options[k] for k in options if hasattr(settings, k)})
+
+    def fingerprint(self, name: str) -> str:
+        """A digest of a model's settings and profile, or nothing if the user has set none."""
+        chosen = self.settings(name), self._alias(name).profile
+        return "" if chosen == (ModelSettings(), None) else digest(chosen)[:16]
 
     def command(self, name: str) -> tuple[Command, list[str]]:
         """A command that the user registered or asked for, with warnings."""
@@ -70,6 +78,9 @@ class Access:
                 f"To send one, add --model {keyless[0]} beside --api-base."
             )
         return notes
+
+    def _alias(self, name: str) -> Alias:
+        return self._config.aliases.get(name.strip()) or Alias(name)
 
 
 def routed(name: str, config: Config, api_base: str | None, pairing: EndpointPairing) -> Model:

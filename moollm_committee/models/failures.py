@@ -29,7 +29,7 @@ _TOO_LONG = re.compile(
 _LIMIT_TOO_HIGH = re.compile(r"max_\w*tokens\W+must be (less|at most)")
 
 
-def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
+def explain(model: str, error: BaseException, *keys: str | None) -> ProviderError:
     """Go by the server's own response, since litellm's wrappers lose its headers and status."""
     import httpx
 
@@ -38,17 +38,17 @@ def explain(model: str, error: BaseException, key: str | None) -> ProviderError:
         if isinstance(cause, httpx.HTTPStatusError):
             response = cause.response
             body = response.text if response.is_closed else str(error)
-            reason = _brief(without_keys(_reason(body) or response.reason_phrase, key))
+            reason = _brief(without_keys(_reason(body) or response.reason_phrase, *keys))
             return classify(
                 model, response.status_code, reason, body, retry_after(response.headers, body)
             )
     if lost := [cause for cause in causes if isinstance(cause, httpx.TransportError)]:
-        reason = _brief(without_keys(str(lost[-1]) or type(lost[-1]).__name__, key))
+        reason = _brief(without_keys(str(lost[-1]) or type(lost[-1]).__name__, *keys))
         sent = not isinstance(lost[-1], httpx.ConnectError | httpx.ConnectTimeout)
         return RetryableError(
             f"The connection to {model} failed: {reason}", "no reply", billed=sent
         )
-    reason = _brief(without_keys(str(error).partition("\nTraceback")[0], key))
+    reason = _brief(without_keys(str(error).partition("\nTraceback")[0], *keys))
     failure = classify(model, getattr(error, "status_code", None), reason)
     # With no error response, this is a reply that broke off or could not be read.
     failure.billed = isinstance(failure, RetryableError)

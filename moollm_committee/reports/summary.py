@@ -51,7 +51,7 @@ def meter(state: RunState) -> str:
 
 def _positions(outcome: Outcome, values: Values) -> Iterator[list[Cell]]:
     names = values.names
-    was = {it.seat: it.was for it in outcome.decision.changed} if outcome.decision else {}
+    was = {it["seat"]: it["from"] for it in outcome.decision.changed} if outcome.decision else {}
     for seat, vote in outcome.deliberation.positions.items():
         position = label(vote | {"choice": names.of(vote["choice"])})
         words = ", ".join(filter(None, [position, wording.percent(vote["confidence"])]))

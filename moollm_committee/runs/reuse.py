@@ -4,7 +4,8 @@ That goes by what a call was made from: its step, seat, view and model. The word
 do not count, so a release that rewords a prompt leaves earlier runs as cheap to fork as they were.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,14 +18,16 @@ from moollm_committee.journal.store import Journal
 from moollm_committee.messages import Reply
 from moollm_committee.models.access import Access
 from moollm_committee.plain_text import is_blank
+from moollm_committee.record import Entry
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.protocols.expressions import uses
 from moollm_committee.specs.protocols.isolation import texts_of
-from moollm_committee.specs.protocols.types import Ask, StepBlock, without_lines
+from moollm_committee.specs.protocols.types import EVALUATOR, Ask, Step, StepBlock, without_lines
 
 # Of a card, these are not in its seat's prompt.
 _UNSPOKEN = ("temperament", "challenges", "model", "source", "known_files", "overrides")
+_ALL_SURROUNDINGS = {"challenges", "absent", "round"}
 
 
 class CallKey(NamedTuple):
@@ -33,7 +36,6 @@ class CallKey(NamedTuple):
     origin: str
     model: str
     endpoint: str
-    small: bool
     settings: str
 
 
@@ -52,9 +54,7 @@ def reusable_replies(journal: Journal, start: Started, config: Config) -> dict[C
             case Requested() if start.shared_rounds is None or event.round <= start.shared_rounds:
                 origin = origin_of(parent, plan, event.place, event.seats, event.view)
                 endpoint = _endpoint(event, parent.plan, config)
-                keys[event.digest] = CallKey(
-                    origin, event.model, endpoint, event.is_small, event.settings
-                )
+                keys[event.digest] = CallKey(origin, event.model, endpoint, event.settings)
             case Replied() if event.digest in keys:
                 replies[keys[event.digest]] = event.reply
     return replies
@@ -64,42 +64,67 @@ def origin_of(
     state: RunState, plan: Plan, place: str, seats: Sequence[str], view: Sequence[str]
 ) -> str:
     """A digest of what the next call at `place` is made from."""
-    parts = [
+    entries = (state.entries[id] for id in view if id in state.entries)
+    made = [
         place,
         [reply.text for reply in state.replies.get(place, ())],
         list(_task(state, plan, place, seats)),
-        [_seat(state, plan, id) for id in seats],
-        [(id, value) for id in view if not is_blank(value := _value(state, plan, id))],
+        [_quoted(state, entry) for entry in entries if not is_blank(entry.value)],
     ]
-    return text_digest(msgspec.json.encode(parts).decode())
+    words = set(re.findall(r"\w+", _json(made)))
+    names = {id: name for id, name in state.names.items() if id in words and id != EVALUATOR}
+    inputs = ((id, _input(plan, id)) for id in view if id not in state.entries)
+    given = [(id, value) for id, value in inputs if not is_blank(value)]
+    return text_digest(_json([made, names, given, [_seat(state, plan, id) for id in seats]]))
 
 
 def _task(state: RunState, plan: Plan, place: str, seats: Sequence[str]) -> Iterator[object]:
     """The step's own words, and whatever they read besides the view."""
-    cast = {role: tuple(seat.id for seat in seated) for role, seated in state.cast.items()}
-    roles = {name: (plan.roles | cast)[name] for name in plan.protocol.roles}
-    challenges = [plan.seats[id].card.challenges for id in seats if id in plan.seats]
     path = place.rpartition("#")[0]
     for step in plan.protocol.all_steps():
         if isinstance(step, StepBlock) and step.path == path:
-            yield from (without_lines(step), roles, challenges)
+            asks = [it for it in step.steps if isinstance(it, Ask)]
+            # One call holds all the block's turns, so who has a turn is a part of it.
+            layout = [uses(it) for ask in asks for it in (ask.when, ask.who, ask.per) if it]
+            read = {name for used in layout for name in used.entries}
+            yield from (without_lines(step), [plan.inputs.get(name) for name in sorted(read)])
+            yield [it.value for it in state.record if {it.step, it.name} & read]
+            yield from _surroundings(state, plan, step, seats, _ALL_SURROUNDINGS)
             return
         if isinstance(step, Ask) and step.path == path.rpartition("/")[0]:
             yield from (step.prompt, step.returns, step.lead_ins, step.temperature, step.anonymous)
-            used = [uses(source, template=is_template) for source, is_template in texts_of(step)]
-            names = {name for it in used for name in it.names}
-            names |= {field for it in used for name, field in it.fields if name == "card"}
             yield place in state.replies and step.checks  # Only a retry is told of them.
-            yield (
-                step.anonymous or bool(names & {"next", "others", "challenges", *roles})
-            ) and roles
-            yield "challenges" in names and challenges
-            yield "absent" in names and list(state.absences)
+            used = [uses(source, template=is_template) for source, is_template in texts_of(step)]
+            names = {name for it in used for name in it.names} | {*["others"] * step.anonymous}
+            names |= {field for it in used for name, field in it.fields if name == "card"}
+            yield from _surroundings(state, plan, step, seats, names)
             return
     # The evaluator is not told the weights or the pass mark.
     criteria = plan.rubric.criteria if plan.rubric else {}
     yield plan.rubric and plan.rubric.name
     yield {name: replace(criterion, weight=0) for name, criterion in criteria.items()}
+
+
+def _surroundings(
+    state: RunState, plan: Plan, step: Step, seats: Sequence[str], names: Set[str]
+) -> Iterator[object]:
+    """What those of `names` that stand for no entry depend on."""
+    if names & {"next", "others", "challenges", *plan.protocol.roles}:
+        cast = {role: [seat.id for seat in seated] for role, seated in state.cast.items()}
+        yield [cast.get(role, plan.roles[role]) for role in plan.protocol.roles]
+    if "challenges" in names:
+        yield [plan.seats[id].card.challenges for id in seats if id in plan.seats]
+    if "absent" in names:
+        yield list(state.absences)
+    if "round" in names:
+        blocks = (it for it in plan.protocol.all_steps() if isinstance(it, StepBlock))
+        yield [(it.repeat, it.until) for it in blocks if f"{step.path}/".startswith(f"{it.path}/")]
+        yield [began.step for began in state.rounds]
+
+
+def _quoted(state: RunState, entry: Entry) -> object:
+    title = "" if entry.kind == "remark" else state.rounds[entry.round - 1].title
+    return entry.id, title, entry.by, entry.to, entry.private, entry.value
 
 
 def _seat(state: RunState, plan: Plan, id: str) -> object:
@@ -114,15 +139,27 @@ def _seat(state: RunState, plan: Plan, id: str) -> object:
     return own, card, seat.brief, seat.private_files
 
 
-def _value(state: RunState, plan: Plan, id: str) -> Any:
-    """That of an entry, or of an input, which has its place in the plan."""
-    if entry := state.entries.get(id):
-        return entry.value
+def _input(plan: Plan, id: str) -> Any:
     name, _, number = id.partition("/")
     if name == "manifest":
-        return [plan.protocol.name, plan.mode, {id: it.model for id, it in plan.seats.items()}]
+        models = {id: seat.model for id, seat in plan.seats.items()}
+        rubric = plan.rubric and plan.rubric.name
+        return [plan.protocol.name, plan.mode, models, rubric, plan.max_revisions]
     value = {"question": plan.question, "files": plan.files, **plan.inputs}[name]
     return value[int(number) - 1] if number else value
+
+
+def _json(value: object) -> str:
+    """With 0 and 0.0 alike, since YAML gives one and the journal gives back the other."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(plain, value))
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    return msgspec.json.encode(plain(msgspec.to_builtins(value))).decode()
 
 
 def _endpoint(request: Requested, plan: Plan, config: Config) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from moollm_committee.digests import digest
 from moollm_committee.engine.host import Call, RunError
 from moollm_committee.engine.replies import read_partial
 from moollm_committee.errors import ProviderError
@@ -77,7 +76,7 @@ class Runtime:
                 events.Requested(
                     call.place, call.round, call.seats, model.id, call.view, key, key,
                     reused=bool(reused), endpoint=model.api_base or "", worst_cost=worst_cost,
-                    settings=self._settings_digest(call), small=model.small,
+                    settings=self._access.fingerprint(call.model), small=model.small,
                 )
             )  # fmt: skip
 
@@ -125,17 +124,12 @@ class Runtime:
     def _access(self) -> Access:
         return Access(self.state.plan, self.config)
 
-    def _settings_digest(self, call: Call) -> str:
-        settings = self._access.settings(call.model)
-        return "" if settings == ModelSettings() else digest(settings)[:16]
-
     def _reused(self, call: Call) -> Reply | None:
         if not self._reusable:
             return None
         state, model = self.state, self._access.model(call.model)
         origin = origin_of(state, state.plan, call.place, call.seats, call.view)
-        settings = self._settings_digest(call)
-        key = CallKey(origin, model.id, model.api_base or "", model.small, settings)
+        key = CallKey(origin, model.id, model.api_base or "", self._access.fingerprint(call.model))
         return self._reusable.get(key)
 
 

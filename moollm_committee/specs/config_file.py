@@ -1,5 +1,6 @@
 """Reads config.yml."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +10,20 @@ from moollm_committee.specs.config import Config, config_folder
 from moollm_committee.specs.yaml.definitions import CONFIG
 from moollm_committee.specs.yaml.documents import Document, Location
 from moollm_committee.specs.yaml.validation import checked
+from moollm_committee.text import identifier
 
 # A parameter must not move a key, change what is asked, or spend more than a cap has reserved.
+# Providers spell these in many ways, so a name is matched in lower case with no underscores.
 _NOT_PARAMS = {
-    "Give it as the alias's model, api_base or api_key_env.": (
-        *("model", "custom_llm_provider", "api_base", "base_url", "api_key"),
+    "model|customllmprovider|apibase|baseurl|apikey": (
+        "Give it as the alias's model, api_base or api_key_env."
     ),
-    "Give it as the alias's max_tokens.": (
-        *("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict", "n_predict"),
-    ),
-    "Give it as the alias's window.": ("num_ctx",),
-    "Give it as the alias's effort.": ("reasoning_effort",),
-    "Remove it. Each call sets that for itself.": (
-        *("messages", "prompt", "tools", "response_format", "stream", "timeout", "n", "best_of"),
-        *("fallbacks", "context_window_fallback_dict", "max_retries", "num_retries"),
-    ),
+    r"max\w*(tokens?|length|len)|n(um)?predict": "Give it as the alias's max_tokens.",
+    "numctx": "Give it as the alias's window.",
+    "reasoningeffort": "Give it as the alias's effort.",
+    "options|generationconfig|inferenceconfig": "Give each of its keys as a param of its own.",
+    r"messages|prompt|contents|tools|responseformat|stream|timeout|\w*fallback\w*|\w+retries"
+    "|n|bestof|candidatecount|numreturnsequences": "Remove it. Each call sets that for itself.",
 }
 
 
@@ -47,8 +47,9 @@ def read_config(document: Document) -> Config:
 
 
 def _check_params(document: Document, params: dict[str, Any], at: Location) -> None:
-    for fix, names in _NOT_PARAMS.items():
-        for name in params.keys() & names:
-            document.report((*at, name), f'"{name}" cannot be one of the params.', fix)
+    for name in params:
+        for pattern, fix in _NOT_PARAMS.items():
+            if re.fullmatch(pattern, identifier(name).replace("_", "")):
+                document.report((*at, name), f'"{name}" cannot be one of the params.', fix)
     if isinstance(inner := params.get("extra_body"), dict):
         _check_params(document, inner, (*at, "extra_body"))

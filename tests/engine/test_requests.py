@@ -4,7 +4,7 @@ import pytest
 
 from moollm_committee.journal.store import Journal
 from tests.support.command import write
-from tests.support.server import CutOff
+from tests.support.server import CutOff, Status
 
 STEP = "{id: s, ask: a, returns: {x: [{why: text}, 1..9]}, lead_in: {x.why: because}}"
 
@@ -59,6 +59,21 @@ def test_an_aliass_settings_reach_the_provider(ask, home):
     assert not any(b"KEEP-OUT" in path.read_bytes() for path in home.glob("journal.db*"))
 
 
+def test_a_key_in_a_header_is_kept_out_of_errors(committee, server, home):
+    params = "{extra_headers: {X-Id: KEEP-OUT-123}}"
+    alias = f"model: openai/x, api_base: '{server.url}', params: {params}"
+    write(home / "config.yml", f"aliases: {{mine: {{{alias}}}}}")
+    server.respond = lambda seen: Status(401, f"Who is {seen.headers['x-id']}?")
+    assert "Who is [key]?" in committee("ask", "Go?", "--model", "mine").err
+    assert not any(b"KEEP-OUT" in path.read_bytes() for path in home.glob("journal.db*"))
+
+
+def test_a_temperature_among_the_params_can_be_turned_down(ask, server):
+    server.respond = lambda seen: Status(400, "No temperature.") if seen.temperature else None
+    ask("--param", "temperature=0.3")
+    assert [seen.temperature for seen in server.requests] == [0.3, None]
+
+
 def test_room_to_think_goes_by_the_model_and_the_effort(ask):
     assert ask().body["max_tokens"] == 1024
     assert ask(model="openai/o3").body["max_completion_tokens"] == 1024 + 4096
@@ -88,6 +103,9 @@ def test_the_cap_that_is_needed_counts_an_aliass_limit(committee, home):
     [
         ("{api_key: x}", "api_key_env"),
         ("{n: 5}", "Remove it"),
+        ("{candidate_count: 8}", "Remove it"),
+        ("{maxOutputTokens: 60000}", "alias's max_tokens"),
+        ("{extra_body: {options: {num_predict: 9999}}}", "a param of its own"),
         ("{extra_body: {max_tokens: 9}}", "alias's max_tokens"),
     ],
 )

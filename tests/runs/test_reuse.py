@@ -32,6 +32,7 @@ def test_reworded_prompts_cost_nothing(committee, paid, monkeypatch, protocol):
     finish(committee, committee.ask(*arguments(protocol), "--size", 3))
     monkeypatch.setattr(prompts, "card", lambda seat, name: f"You are {name}. Reworded.")
     assert paid() == []
+    assert paid("--protocol", protocol, "--size", 3) == []  # Read again, and not from the journal.
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,34 @@ def test_a_change_to_a_step(committee, paid, old, new, calls):
     assert len(paid("--protocol", "mine.yml")) == calls
 
 
+@pytest.mark.parametrize(
+    ("steps", "old", "new", "flags", "calls"),
+    [
+        ("{id: a, title: Facts, ask: one, prompt: Go}, {id: b, ask: one, sees: [a]}",
+         "Facts", "Lies", (), 1),
+        ("{repeat: 2, steps: {repeat: 1, steps: {id: a, ask: one, prompt: '{{ round }}'}}}",
+         "repeat: 1", "repeat: 2", (), 4),
+        ("{fusable: true, steps: [{id: a, ask: one, when: deep}, {id: b, ask: one}]}",
+         "", "", ("--set", "deep=no"), 1),
+    ],
+)  # fmt: skip
+def test_what_reaches_a_prompt_from_outside_its_step(
+    committee, paid, steps, old, new, flags, calls
+):
+    protocol = f"inputs: {{deep: bool}}\nroles: {{one: 1}}\nsteps: [{steps}, stop: done]"
+    write("mine.yml", protocol)
+    committee.ask("--protocol", "mine.yml", "--set", "deep=yes", "--mode", "speed-of-light")
+    write("mine.yml", protocol.replace(old, new))
+    assert len(paid("--protocol", "mine.yml", *flags)) == calls
+
+
+def test_a_new_name_changes_the_calls_that_use_it(committee, paid):
+    write("mine.yml", TWO_STEPS.replace("next", "next | name"))
+    committee.ask("--protocol", "mine.yml", "--size", 2)
+    write("personas/frankie.yml", "name: Fran")
+    assert paid("--card", "frankie") == ["Fran", "Fran", "Maya"]
+
+
 def test_fewer_seats_change_only_the_calls_that_name_the_others(committee, paid):
     write("mine.yml", TWO_STEPS)
     committee.ask("--protocol", "mine.yml", "--size", 3)
@@ -68,7 +97,14 @@ def test_a_new_pass_mark_or_no_rubric_costs_nothing(committee, paid, mode):
 
 
 @pytest.mark.parametrize(
-    "setting", ["effort: low", "profile: small", "max_tokens: 999", "params: {top_p: 0.5}"]
+    "setting",
+    [
+        "effort: low",
+        "profile: small",
+        "profile: capable",
+        "max_tokens: 999",
+        "params: {top_p: 0.5}",
+    ],
 )
 def test_an_aliass_new_setting_asks_again(committee, paid, server, home, setting):
     alias = f"aliases:\n  mine:\n    model: openai/mock\n    api_base: {server.url}\n"

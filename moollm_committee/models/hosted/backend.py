@@ -31,6 +31,7 @@ from moollm_committee.models.hosted.litellm_facts import (
     speaks_openai,
     takes,
 )
+from moollm_committee.redaction import keys_among
 from moollm_committee.specs.config import Price
 
 REPLY_TIMEOUT = 600.0  # For a whole reply, or for the first word of a streamed one.
@@ -155,7 +156,8 @@ class Hosted(Backend):
         except Exception as cause:
             if not type(cause).__module__.startswith(("litellm", "openai", "httpx", "aiohttp")):
                 raise
-            error = failures.explain(self.model.id, cause, self._credentials.api_key)
+            keys = self._credentials.api_key, *keys_among(settings.params)
+            error = failures.explain(self.model.id, cause, *keys)
         if response is not None:  # The stream had begun.
             error.billed = True
         # A call in flight beside this one may have met the same rejection first.

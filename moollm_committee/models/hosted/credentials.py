@@ -41,7 +41,7 @@ def _own(model: Model) -> Credentials:
     try:
         _, _, key, endpoint = litellm.get_llm_provider(model.id, api_base=model.api_base)
     except litellm.BadRequestError as error:
-        reason = failures.explain(model.id, error, None).message
+        reason = failures.explain(model.id, error).message
         raise InputError(reason, "Check that provider's settings.") from None
     if endpoint:
         return Credentials(str(key or _NO_KEY), model.api_base)
