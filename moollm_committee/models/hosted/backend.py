@@ -185,7 +185,10 @@ class Hosted(Backend):
         effort, temperature = settings.effort, settings.temperature
         if self._vendor in OLLAMA and effort in ("xhigh", "max"):
             effort = "high"  # It has no higher, and litellm would turn thinking off.
-        if effort and not (self._passes_effort or self._takes(reasoning_effort=effort)):
+        if effort and (
+            effort in self._dialect.refused_efforts
+            or not (self._passes_effort or self._takes(reasoning_effort=effort))
+        ):
             observer.notice(f"{self.model.id} {no_effort(effort)}.")
             effort = None
         known = None if self._passes_effort else effort

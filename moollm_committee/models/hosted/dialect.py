@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from moollm_committee.messages import Message, ModelSettings, Request, Text
 from moollm_committee.models.chat_format import chat_messages, strict
 
-_ABOUT_EFFORT = re.compile(r"effort|reasoning|thinking")
+_ABOUT_EFFORT = re.compile(r"effort|thinking")
 _ABOUT_FORMAT = re.compile(r"response_?format|schema|json|structured output|grammar|tool_choice")
 _ABOUT_ROLES = re.compile(r"\b(system|developer)\b.*\b(role|message|prompt|instruction)|\broles?\b")
 _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unknown|unrecogni|extra (input|field)")
@@ -29,7 +29,7 @@ class Dialect(Struct, frozen=True):
 
     temperature: bool = True
     seed: bool = True
-    effort: bool = True
+    refused_efforts: frozenset[str] = frozenset()
     system_role: bool = True
     stream_usage: bool = True
     format: Literal["json_schema", "json_object"] | None = "json_schema"
@@ -47,10 +47,12 @@ class Dialect(Struct, frozen=True):
             return replace(self, stream_usage=False), "streams no usage, so tokens are estimated"
         if self.limit == "max_tokens" and "max_completion_tokens" in complaint:
             return replace(self, limit="max_completion_tokens"), "wants max_completion_tokens"
+        # Before the limit, since lowering that cannot make room for Claude's thinking budget.
+        if sent.effort and _ABOUT_EFFORT.search(complaint):
+            refused = self.refused_efforts | {sent.effort}
+            return replace(self, refused_efforts=refused), no_effort(sent.effort)
         if self.limit and re.search(r"max_?(completion_?|output_?|new_)?tokens", complaint):
             return self._lowered(complaint, sent.max_tokens)
-        if self.effort and sent.effort and _ABOUT_EFFORT.search(complaint):
-            return replace(self, effort=False), no_effort(sent.effort)
         if self.format == "json_schema" and _ABOUT_FORMAT.search(complaint):
             return replace(
                 self, format="json_object"
@@ -73,7 +75,7 @@ class Dialect(Struct, frozen=True):
             arguments["temperature"] = settings.temperature
         if self.seed:
             arguments["seed"] = settings.seed % 2**31
-        if self.effort and settings.effort:
+        if settings.effort:
             arguments["reasoning_effort"] = settings.effort
         if request.tools:
             functions = map(to_builtins, request.tools)

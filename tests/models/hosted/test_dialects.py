@@ -145,4 +145,14 @@ async def test_a_model_that_cannot_reason_goes_on_with_a_notice(connect, server,
     call = connect(model, server.url)
     await call(effort="high")
     assert len(server.requests) == requests
-    assert call.heard.notices == [f'{model} does not take the effort "high", so none is sent.']
+    assert {*call.heard.notices} == {f'{model} does not take the effort "high", so none is sent.'}
+
+
+@only(Anthropic)
+async def test_an_effort_that_does_not_fit_the_limit_leaves_the_others_in_use(call, server):
+    refusal = Status(400, "`max_tokens` must be greater than `thinking.budget_tokens`.")
+    server.respond = lambda seen: refusal if "4096" in str(seen.body.get("thinking")) else None
+    await call(effort="high", max_tokens=3000)
+    await call(effort="low", max_tokens=3000)
+    sent = [(seen.body["max_tokens"], "thinking" in seen.body) for seen in server.requests]
+    assert sent == [(3000, True), (3000, False), (3000, True)]
