@@ -1,15 +1,22 @@
-purpose: Each member makes a point and votes, without hearing the others
+purpose: Each member makes a case and votes, without hearing the others
 parameters:
-  statement: text
-  reason: 2 sentences
+  small_statement: text
+  small_reason: 2 sentences
 
 steps:
   - id: opening_statements
     ask: members
-    prompt: Make the point that only you would make. Then vote on "{{ question | gist }}"
-    lead_in: {statement: "{{ card.lead_ins.opening }}", reason: "So I vote <choice>, because"}
+    prompt: >-
+      Give your opening statement. The other members are writing theirs now, unheard. Work out your
+      own answer from the material, and spend your words on what your way of looking finds that
+      theirs may miss. Then vote. Vote conditionally if your support rests on something that must be
+      secured first, and say what. Abstain only if a missing fact could swing the answer, and name it.
     returns:
-      statement: $statement
+      statement: text
       vote: position
-      reason: $reason
-      confidence: 0.0..1.0
+      reason: text -- the heart of your case, for a reader who sees only your vote
+      confidence: 0.0..1.0 -- the chance that your vote is right
+    lead_in: {statement: "{{ card.lead_ins.opening }}", reason: "So I vote <choice>, because"}
+    small:
+      prompt: Make the point that only you would make. Then vote on "{{ question | gist }}"
+      returns: {statement: $small_statement, vote: position, reason: $small_reason, confidence: 0.0..1.0}

@@ -1,7 +1,7 @@
 purpose: After a failed grade, each member votes again and adds what was missing
 parameters:
-  statement: text
-  reason: 2 sentences
+  small_statement: text
+  small_reason: 2 sentences
 
 steps:
   - id: reconsideration
@@ -12,12 +12,23 @@ steps:
         ask: members
         sees: [question, files, lessons, options, debate, report, critique]
         prompt: >-
-          An independent evaluator sent the report back. It faults the writing, not the decision.
-          {% if positions | by(me) %}In the debate you voted "{{ (positions | by(me)).choice }}".{% endif %}
-          Vote again on "{{ question | gist }}" Then supply something that the evaluator found missing.
+          An independent evaluator, who did not hear the debate, sent the report back. Supply what it
+          found missing or wrong, where you are the one to do so: a fact, a sum or a correction. If
+          it is mistaken, show why. Then vote again. A fault in the writing is no reason to change
+          your vote, but a fault in the reasoning may be.
+        returns:
+          statement: text
+          vote: position
+          reason: text -- the heart of your case, for a reader who sees only your vote
+          confidence: 0.0..1.0 -- the chance that your vote is right
         lead_in: {reason: "On the question itself I vote <choice>, because", statement: The report should add that}
-        # The vote comes first, or a small model votes on its own addition.
-        returns: {vote: position, reason: $reason, statement: $statement, confidence: 0.0..1.0}
+        small:
+          prompt: >-
+            An independent evaluator sent the report back. It faults the writing, not the decision.
+            {% if positions | by(me) %}In the debate you voted "{{ (positions | by(me)).choice }}".{% endif %}
+            Vote again on "{{ question | gist }}" Then supply something that the evaluator found missing.
+          # The vote comes first, or a small model votes on its own addition.
+          returns: {vote: position, reason: $small_reason, statement: $small_statement, confidence: 0.0..1.0}
   - id: recount
     into: count
     compute: tally

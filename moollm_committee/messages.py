@@ -13,6 +13,8 @@ Keys that start with `x-` are never sent or validated. `x-sentences` gives a str
 the others are a small model's aids, which `engine/aids.py` describes.
 """
 
+WORTH_CACHING = 1024  # Tokens. No provider caches a prefix that is much shorter.
+
 
 class _Part(Struct, frozen=True, omit_defaults=True, tag_field="part", tag=str.lower):
     pass
@@ -20,7 +22,8 @@ class _Part(Struct, frozen=True, omit_defaults=True, tag_field="part", tag=str.l
 
 class Text(_Part, frozen=True):
     text: str
-    shared: bool = False  # Other calls begin with it too, so it is worth caching.
+    shared: bool = False  # It is material, which other calls may begin with too.
+    mark: bool = False  # A cached prefix ends with it.
 
 
 class Image(_Part, frozen=True):
@@ -63,6 +66,7 @@ class ModelSettings(Struct, frozen=True, omit_defaults=True):
     seed: int = 0
     effort: str | None = None
     params: dict[str, Any] = {}  # For the provider, as they are.
+    least_tokens: int = 0  # If set, a tight cap or window may lower `max_tokens` as far as this.
 
 
 class Request(Struct, frozen=True, omit_defaults=True):
@@ -73,6 +77,9 @@ class Request(Struct, frozen=True, omit_defaults=True):
     schema: Schema
     settings: ModelSettings
     tools: tuple[Tool, ...] = ()
+    # Other calls are to share its prefix. Providers count a schema as a part of that, so the
+    # reply's is then left to the prompt.
+    cached: bool = False
 
     @property
     def parts(self) -> Iterator[Part]:
@@ -83,18 +90,30 @@ class Request(Struct, frozen=True, omit_defaults=True):
         return "\n\n".join(it.text for it in self.messages if role in (None, it.role))
 
 
+class Caching(Struct, frozen=True):
+    """How a provider discounts a repeated prefix. The rates are multiples of the input price."""
+
+    read: float
+    write: float = 1.0
+    # Whose form of mark it needs. With none, it finds prefixes by itself.
+    marks: Literal["claude", "openai"] | None = None
+
+    def change(self, read: int, written: int) -> float:
+        """What reading and writing so many tokens adds to a bill, in tokens at the input price."""
+        return read * (self.read - 1) + written * (self.write - 1)
+
+
 class Profile(Struct, frozen=True, kw_only=True):
     """What a model can do, and what it needs."""
 
     small: bool = False  # It gets the aids.
-    hints: bool = True  # It is shown how each text might begin.
     window: int | None = None
     reasons: bool = False  # Its thoughts count towards the limit on its reply.
     tools: bool = False
     images: bool = False
     # With `blanks`, code writes the reply's JSON and the model only fills it in.
     schemas: Literal["native", "blanks"] = "native"
-    caching: Literal["automatic", "marked"] = "automatic"
+    caching: Caching | None = None
 
 
 class Usage(Struct, frozen=True):
@@ -102,6 +121,7 @@ class Usage(Struct, frozen=True):
     output_tokens: int = 0
     cached_tokens: int = 0
     cost: float | None = 0.0  # US dollars. None when the price is unknown.
+    saved: float = 0.0  # What the cache took off that, less what it charged for writing.
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -109,6 +129,7 @@ class Usage(Struct, frozen=True):
             self.output_tokens + other.output_tokens,
             self.cached_tokens + other.cached_tokens,
             None if self.cost is None or other.cost is None else self.cost + other.cost,
+            self.saved + other.saved,
         )
 
 

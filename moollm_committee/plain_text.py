@@ -120,6 +120,18 @@ def money(cost: float | None) -> str:
     return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
 
 
+def likely_and_worst(manifest: dict[str, Any]) -> str:
+    """`likely $0.90 (the cache saves $2.60), or $5.10 with every revision and no cache`."""
+    likely, worst = manifest["estimated_cost"], manifest["worst_case_cost"]
+    if not likely:
+        return money(likely)
+    saving = manifest.get("uncached_cost", likely) - likely  # The first release gave none.
+    said = f"likely {money(likely)}" + (f" (the cache saves {money(saving)})" if saving > 0 else "")
+    revised = manifest["worst_case_calls"] > manifest["calls"]
+    ways = ["every revision"] * revised + ["no cache"] * (saving > 0)
+    return f"{said}, or {money(worst)} with {' and '.join(ways)}" if ways else said
+
+
 def _manifest(manifest: dict[str, Any], names: Names) -> str:
     most, worst, cap = manifest["calls"], manifest["worst_case_calls"], manifest["cap_needed"]
     shown = {
@@ -129,10 +141,7 @@ def _manifest(manifest: dict[str, Any], names: Names) -> str:
         "calls by round": manifest["steps"],
         "calls": f"up to {most}" + (f", or {worst} with every revision" if worst > most else ""),
         "retries": "a reply that is sent back is tried up to twice more",
-        "estimated cost": money(manifest["estimated_cost"]).removeprefix("cost "),
-        "with every revision": worst > most
-        and manifest["worst_case_cost"]
-        and money(manifest["worst_case_cost"]),
+        "estimated cost": likely_and_worst(manifest).removeprefix("cost "),
         "--max-cost that covers the worst case": cap and money(cap),
     }
     return outline({key: value for key, value in shown.items() if value}, names)

@@ -48,13 +48,15 @@ steps:
         when: not graph.nodes
         ask: advocate
         prompt: State the idea{% if options %}, which is the first option,{% endif %} as one plain claim. Then state its complete opposite.
-        returns: {nodes: [{text: sentence}, "each ['the idea', 'its opposite']"]}
+        returns: {nodes: [{text: text}, "each ['the idea', 'its opposite']"]}
       - {id: founded, when: theses, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: theses}}
       - id: steelman
         ask: advocate
         prompt: >-
           Build the strongest case for {{ graph.nodes[0].id }}: "{{ graph.nodes[0].text }}" Give its
-          real grounds, each a different one, and own up to what it assumes.
+          real grounds, and own up to what it assumes. Each node makes one point that can stand or
+          fall alone, with the evidence or the working for it. A weak node only gives the adversary a
+          target, and a flaw that you hide will be found.
         lead_in: {nodes.text: A reason for it is that, lesson: &next_time "Next time, I should"}
         returns:
           nodes:
@@ -62,19 +64,23 @@ steps:
               target: one of graph.cases[0].nodes | reject('in', graph.nodes | rejectattr('by', 'eq', me) | map(attribute='id'))
               type: claim | evidence | assumption | precedent
               tradition: &tradition one of traditions | keys
-              text: sentence
-            - 2..4
+              text: text
+            - 2..8
           lesson: &lesson optional text -- a note to yourself for next time, if you have one
+        small:
+          prompt: >-
+            Build the strongest case for {{ graph.nodes[0].id }}: "{{ graph.nodes[0].text }}" Give its
+            real grounds, each a different one, and own up to what it assumes.
       - {id: built, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: steelman}}
       - id: opposite
         title: The opposite case
         when: graph.cases[1]
         ask: advocate
         prompt: >-
-          Now argue the opposite with equal force:
+          Now argue the opposite with equal force, one point and its evidence to a node:
           "{{ (graph.nodes | selectattr('id', 'eq', graph.cases[1].root) | first).text }}"
         lead_in: {nodes.text: A reason against the idea is that}
-        returns: {nodes: [{<<: *ground, target: "one of graph.cases[1].root"}, 1..3]}
+        returns: {nodes: [{<<: *ground, target: "one of graph.cases[1].root"}, 1..8]}
       - {id: balanced, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: opposite}}
 
   - id: appeal
@@ -86,13 +92,13 @@ steps:
       overrule a label, but you can add the arguments that the record lacks, for either side.
     lead_in: {statement: The grounds of appeal, nodes.text: The record overlooks that}
     returns:
-      statement: 2 sentences
+      statement: text
       nodes:
         - target: one of graph.labels | keys
           type: counter | weakness | mitigation | evidence | precedent
           tradition: *tradition
-          text: sentence
-        - 0..2
+          text: text
+        - 0..4
   - id: reopened
     when: appeal
     into: graph
@@ -112,8 +118,10 @@ steps:
         ask: adversary
         prompt: >-
           Attack what still stands in the case for "{{ graph.nodes[0].text }}", and above all any
-          counter to your earlier attacks. Raise only objections that you believe. Add a link where
-          one claim silently rests on another.
+          counter to your earlier attacks. An attack that goes unanswered defeats its target, so raise
+          only objections that you believe are that serious, and aim each at the claim that it really
+          breaks. Each node makes one point, with the evidence or the case that shows it. Add a link
+          where one claim silently rests on another, since it then falls with it.
         lead_in: {nodes.text: The danger in this is that, lesson: *next_time}
         returns:
           nodes:
@@ -121,15 +129,20 @@ steps:
               type: weakness | counter
               relation: undermines | contradicts | if_fails
               tradition: *tradition
-              text: sentence
-            - 0..3
+              text: text
+            - 0..8
           links:
             - {source: &claim "one of graph.cases[0].nodes", relation: depends_on | supports, target: *claim}
-            - 0..1
+            - 0..6
           lesson: *lesson
         check:
           - that: reply.nodes or graph.nodes | selectattr('by', 'eq', me)
             else: Nothing has been tested yet. Raise at least your most serious doubt.
+        small:
+          prompt: >-
+            Attack what still stands in the case for "{{ graph.nodes[0].text }}", and above all any
+            counter to your earlier attacks. Raise only objections that you believe. Add a link where
+            one claim silently rests on another.
       - {id: attacked, when: crucible, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: crucible}}
       - id: counters
         title: Right of reply
@@ -137,16 +150,17 @@ steps:
         ask: advocate
         prompt: >-
           Answer the attacks that still stand. A counter shows that one is wrong, and a mitigation
-          makes it harmless. Leave an attack alone if you have no honest answer.
+          makes it harmless. Give the evidence or the concrete measure. An attack that you leave alone
+          defeats its target, but leave it if you have no honest answer.
         lead_in: {nodes.text: This can be answered by, conceded: I concede that}
         returns:
           nodes:
             - target: one of graph.nodes | selectattr('type', 'in', ['weakness', 'counter']) | rejectattr('by', 'eq', me) | map(attribute='id') | reject('in', graph.labels | keys('OUT'))
               type: counter | mitigation
               tradition: *tradition
-              text: sentence
-            - 0..3
-          conceded: sentence -- what you could not answer, if anything
+              text: text
+            - 0..8
+          conceded: text -- what you could not answer, if anything
       - {id: defended, when: counters, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: counters}}
   - {id: standing, title: The graph, into: graph, compute: grounded, with: {graph: graph, moves: "[]"}}
   - {stop: steelmanned, when: phase == 'steelman', deliverable: []}
@@ -163,7 +177,8 @@ steps:
       The labels are computed and final: IN stands, OUT is defeated. The thesis,
       {{ graph.nodes[0].id }}, is {{ graph.labels[graph.nodes[0].id] }}{% if graph.nodes[0].id in graph.untested %},
       but only by a move that the other side has had no turn to answer{% endif %}. Explain why,
-      citing nodes by id. Keep what was never attacked apart from what was attacked and held.
+      citing nodes by id. Keep what was never attacked apart from what was attacked and held. Say what that
+      means for the person who must decide, and say so if a label rests on a thin argument.
     lead_in: &lead_in
       summary: The thesis is {{ graph.labels[graph.nodes[0].id] }} because
       findings.meaning: For the decision, this means that
@@ -172,9 +187,9 @@ steps:
       lesson: *next_time
     returns: &verdict
       summary: text
-      findings: [{node: one of graph.labels | keys, meaning: sentence}, 1..4]
-      opposite_case: sentence
-      unresolved: sentence
+      findings: [{node: one of graph.labels | keys, meaning: text}, 1..12]
+      opposite_case: text
+      unresolved: text
       lesson: *lesson
   - id: ruling
     title: Ruling on appeal

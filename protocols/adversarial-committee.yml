@@ -8,7 +8,7 @@ roles:
   clerk: {brief: You record what was argued and take no side.}
 
 steps:
-  # With files, this one call also puts them in the provider's cache before five seats ask at once.
+  # With files, this one call also fills the provider's cache, so that no member waits for another.
   - use: framing
     with: {when: "not options and (files or question | forms != ['yes_or_no'])"}
 
@@ -23,52 +23,77 @@ steps:
         ask: evidence_checker
         quorum: 0
         prompt: >-
-          Lead the evidence round. Separate what the material establishes from what members have
-          only assumed.{% if files %} Cite the passages that matter most, word for word.{% endif %}
+          Lead the evidence round: what do we actually know? Go through the claims that the votes
+          rest on. Say which the material establishes, which it contradicts, and which members have
+          only assumed. Where their figures differ, redo the sum and settle it. Put first the
+          assumption that could most easily swing the answer.
+          {% if files %}Cite the passages that matter most, word for word.{% endif %}
+        returns: {known: text, assumed: text, citations: [citation, 1..8]}
         lead_in: {known: The material establishes that, assumed: Nobody has shown that}
-        returns:
-          known: 2 sentences
-          assumed: 2 sentences
-          citations: [citation, 1..3]
+        small:
+          prompt: >-
+            Lead the evidence round. Separate what the material establishes from what members have
+            only assumed.{% if files %} Cite the passages that matter most, word for word.{% endif %}
       - id: exhibits
         title: Evidence, for and against
         ask: members
         who: members | reject('in', evidence_checker)
         prompt: >-
-          Add one fact that supports or contradicts the evidence so far, above all one that only
-          you know. If you have none, name the fact that you most want to see.
+          Add any evidence that the record lacks, whichever side it helps: a fact that only you know,
+          a passage that was overlooked, or a sum that nobody has done. Correct the evidence so far
+          if it is wrong. If you have nothing to add, say so, and name the fact that you most want.
+        returns: {statement: text, citations: [citation, 0..4]}
         lead_in: "{{ card.lead_ins.evidence }}"
-        returns:
-          statement: 2 sentences
-          citations: [citation, 0..1]
+        small:
+          prompt: >-
+            Add one fact that supports or contradicts the evidence so far, above all one that only
+            you know. If you have none, name the fact that you most want to see.
+          returns: {statement: 2 sentences, citations: [citation, 0..1]}
       - id: consequences
         title: Synthesis
         ask: systems_analyst
         quorum: 0
         prompt: >-
-          Map the consequences. For the leading option and for its rival, say who responds, how,
-          and whether that loop corrects itself or feeds itself.
+          Map the consequences of the leading option, and of its strongest rival. For each, trace who
+          responds and how, whether that loop corrects itself or feeds itself, what could no longer
+          be undone, and what early sign would show it going wrong. If some sequence or combination
+          beats both, say so.
+        returns: {leading_option: text, its_rival: text}
         lead_in: {leading_option: "If we take that course, then", its_rival: "If we do not, then"}
-        returns:
-          leading_option: 2 sentences
-          its_rival: 2 sentences
+        small:
+          prompt: >-
+            Map the consequences. For the leading option and for its rival, say who responds, how,
+            and whether that loop corrects itself or feeds itself.
       - id: refinements
         title: Refined positions
         ask: members
         prompt: >-
-          Answer the challenge that was put to you, and say what you now concede or what safeguard
-          you would want.
-          {% if cross_examination | to(me) %}{{ (cross_examination | to(me)).by | name }} asked: "{{ (cross_examination | to(me)).statement }}"{% endif %}
+          Answer any question that was put to you in cross-examination. Then say what you now
+          concede, what you still dispute, and what safeguard would meet your remaining worry.
         lead_in: "{% if cross_examination | to(me) %}{{ (cross_examination | to(me)).by | name }}, going only by what we were told,{% endif %}"
-        returns: {statement: 2 sentences}
+        small:
+          prompt: >-
+            Answer the challenge that was put to you, and say what you now concede or what safeguard
+            you would want.
+            {% if cross_examination | to(me) %}{{ (cross_examination | to(me)).by | name }} asked: "{{ (cross_examination | to(me)).statement }}"{% endif %}
       - id: final_positions
         into: positions
         ask: members
         prompt: >-
-          Say which point of the debate weighs most with you. Then cast your final vote on
-          "{{ question | gist }}" Change it for an argument, never for a majority.
+          Cast your final vote. First say which point of the debate weighs most with you, and the
+          best point against you that is still unanswered. Do not argue it all again. Your opening
+          vote does not bind you, and neither does the majority.
+        returns:
+          statement: text
+          vote: position
+          reason: text -- the heart of your case and any condition, for a reader who sees only your vote
+          confidence: 0.0..1.0 -- the chance that your vote is right
         lead_in: {statement: "{{ card.lead_ins.closing }}", reason: "In the end I vote <choice>, because"}
-        returns: {statement: text, vote: position, reason: 2 sentences, confidence: 0.0..1.0}
+        small:
+          prompt: >-
+            Say which point of the debate weighs most with you. Then cast your final vote on
+            "{{ question | gist }}" Change it for an argument, never for a majority.
+          returns: {statement: text, vote: position, reason: 2 sentences, confidence: 0.0..1.0}
 
   - id: count
     compute: tally

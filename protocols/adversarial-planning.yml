@@ -6,7 +6,7 @@ max_revisions: 0  # A locked plan is not rewritten behind the challenger's back.
 inputs:
   success: {type: text, about: "What will be true when the task is done, if the question does not say."}
   plan: {type: text, about: "Your own plan, as the first draft."}
-  executor: {type: command, about: "A command from config.yml, or codex. Without one the run ends at the plan."}
+  executor: {type: command, about: "A command from config.yml, or an agent such as codex or claude-code. Without one the run ends at the plan."}
 roles:
   planner: 1
   challenger: {unlike: planner}
@@ -29,7 +29,7 @@ steps:
     prompt: >-
       Before you plan: does the task give a test or a result to be seen that shows when it is done?
       "Speed up search" is vague. "Make login return 401 for a wrong password" is testable. Do not
-      supply a condition yourself.
+      supply a condition yourself, but count one that is plainly implied, or stated in a file.
     returns: {task_is: testable | vague}
   - id: gaps
     when: brief.task_is == 'vague'
@@ -37,7 +37,7 @@ steps:
     sees: [question, files, options, lessons, success, plan]
     prompt: The task does not show when it is done. List what it must still say.
     lead_in: {missing: The task does not say}
-    returns: {missing: [sentence, 1..3]}
+    returns: {missing: [text, 1..6]}
   - stop: too_vague
     when: gaps
     escalate: true
@@ -56,28 +56,47 @@ steps:
         ask: planner
         sees: [question, files, options, lessons, success, plan, challenge]
         prompt: >-
-          {% if challenge %}Amend the plan to meet this challenge, and change nothing else:
-          "{{ challenge.would_change_my_mind }}" Give the whole plan.{% else %}Draft the plan.{% endif %}
-          Each step names its files and a check that can fail: a command or an observation with an
-          expected result, never "looks right".
-        lead_in: {summary: The plan is to, steps.action: We will, steps.check: Run, risks: It could go wrong if}
+          {% if challenge %}The challenger is not satisfied. Amend the plan to meet that specific
+          challenge, and leave the rest alone. If a part of the challenge is mistaken, show why in the
+          summary. Give the whole plan again.{% else %}Draft the plan. Another model will attack it,
+          and then an engineer who sees only the task and the plan will build it.{% endif %}
+          In the summary, give the approach and why it beats the obvious alternative. Put the steps
+          in an order that keeps things working. Each says exactly what changes, down to the
+          functions, data and commands, and names its files and a check that can fail: a command or
+          an observation with its expected result, never "looks right". Where you have not seen the
+          code, say what you assume. Give each risk with how it would show and how to back out.
         returns:
-          summary: 2 sentences
-          steps: [{action: sentence, files: [phrase, 0..4], check: sentence}, 1..8]
-          risks: [sentence, 1..3]
+          summary: text
+          steps: [{action: text, files: [phrase, 0..30], check: text}, 1..30]
+          risks: [text, 1..12]
+        lead_in: {summary: The plan is to, steps.action: We will, steps.check: Run, risks: It could go wrong if}
+        small:
+          prompt: >-
+            {% if challenge %}Amend the plan to meet this challenge, and change nothing else:
+            "{{ challenge.would_change_my_mind }}" Give the whole plan.{% else %}Draft the plan.{% endif %}
+            Each step names its files and a check that can fail: a command or an observation with an
+            expected result, never "looks right".
       - id: challenge
         ask: challenger
         sees: [question, files, options, lessons, success, plan, challenge]
         prompt: >-
-          {% if challenge %}Recheck the plan against your earlier challenge.{% else %}Attack the
-          plan's assumptions. Look for a missing case, an untested assumption, or a check that
-          cannot fail.{% endif %} Say exactly what would change your mind. You are satisfied only
-          if you would let it be built as it stands.
+          {% if challenge %}Recheck the plan against your earlier challenge, point by point, and see
+          whether the amendment broke anything. This is the last round of argument, so raise nothing
+          new unless it would sink the build.{% else %}Attack the plan before anything is built. Walk
+          through its steps as if you were carrying them out, against any code that you have. Look
+          for a missing case, an untested assumption, a wrong order, or a check that would pass even
+          if its step had failed. Put the costliest flaw first, each with its step and the input or
+          event that would expose it. Leave style alone.{% endif %}
+          Say exactly what would change your mind. You are satisfied if you would let it be built as
+          it stands, and a sound plan deserves that.
+        returns: {challenge: text, would_change_my_mind: text, satisfied: bool}
         lead_in: {challenge: The plan assumes that, would_change_my_mind: I would be convinced if}
-        returns:
-          challenge: text
-          would_change_my_mind: 2 sentences
-          satisfied: bool
+        small:
+          prompt: >-
+            {% if challenge %}Recheck the plan against your earlier challenge.{% else %}Attack the
+            plan's assumptions. Look for a missing case, an untested assumption, or a check that
+            cannot fail.{% endif %} Say exactly what would change your mind. You are satisfied only
+            if you would let it be built as it stands.
   - stop: planned
     when: not executor
     note: No executor was chosen, so the run ends at the plan. To build it, add --set executor=NAME.
@@ -86,17 +105,21 @@ steps:
     stage: SYNTHESIZE
     exec: executor
     sees: [question, options, success, plan]
-    prompt: Carry out the plan in this working folder, and run the check of each step.
+    prompt: >-
+      Carry out the plan in this working folder, and run the check of each step. End with each
+      check's real result, and with anything that you did differently and why.
   - id: review
     ask: planner
     sees: [question, files, options, lessons, success, plan, execution]
     prompt: >-
-      Review what was really done: judge the diff and the output, not the plan. List each way in
-      which the diff departs from the plan. Ship only if the diff itself meets the success condition.
+      Review what was really done: judge the diff and the output, not the plan. Read the diff as you
+      would a stranger's, for bugs, missed cases and weakened tests. A check has passed only if the
+      output shows it. List each way in which the diff departs from the plan, and whether that
+      matters. Ship only if the diff itself meets the success condition.
     lead_in: {summary: The diff, deviations: "Unlike the plan, the diff"}
     returns:
-      summary: 2 sentences
-      deviations: [sentence, 0..4]
+      summary: text
+      deviations: [text, 0..20]
       verdict: one of (['ship'] if execution.ok and execution.diff else []) + ['no_ship']
   - {stop: ship, when: review.verdict == 'ship'}
   - stop: no_ship

@@ -47,7 +47,7 @@ steps:
       reshapes code that already works.
     lead_in: {request: We are asked to}
     returns:
-      request: sentence
+      request: text
       problem_type: bug_fix | feature | architecture | refactoring
   - id: proposals
     ask: proposers
@@ -55,29 +55,40 @@ steps:
     sees: [question, files, options, lessons]
     prompt: >-
       Investigate the problem by your strategy, on your own.
-      {% if files %}Tie each finding to a short passage of a file, copied exactly.{% endif %}
-      Then say what is really going on, and plan the change{% if options %}, choosing among the options{% endif %}.
+      {% if files %}Tie each finding to a short passage of a file, copied exactly, and say how sure you are.{% endif %}
+      In the analysis, say what is really going on: for a bug, the chain from cause to symptom and
+      what you ruled out; for a change, the needs and constraints, and the alternatives that you
+      rejected. Say what you could not see. Then plan the change{% if options %}, choosing among the options{% endif %},
+      so that another engineer could make it without asking you anything. Name the files and
+      functions in each step, and give code where words would leave doubt.
     lead_in: &plan_lead_ins
       analysis: The core of the problem is that
       approach: The way to solve it is to
       risks: This change would go wrong if
       tests: Check that
     returns: &plan
-      findings: [{source: citation, claim: sentence, confidence: high | medium | low}, 1..4]
+      findings: [{source: citation, claim: text, confidence: high | medium | low}, 1..15]
       analysis: text
-      approach: 2 sentences
-      steps: [sentence, 1..6]
-      risks: [sentence, 1..3]
-      tests: [sentence -- a test that fails before the change and passes after it, 1..3]
+      approach: text
+      steps: [text, 1..30]
+      risks: [text, 1..12]
+      tests: [text -- a test that fails before the change and passes after it, 1..12]
+    small:
+      prompt: >-
+        Investigate the problem by your strategy, on your own.
+        {% if files %}Tie each finding to a short passage of a file, copied exactly.{% endif %}
+        Then say what is really going on, and plan the change{% if options %}, choosing among the options{% endif %}.
   - id: overlap
     title: Convergence check
     when: proposals | length == 2
     ask: lead
     sees: [question, proposals]
     temperature: 0
-    prompt: Compare the two proposals. They are the same only if no real choice is left between them.
+    prompt: >-
+      Compare the two proposals by their substance. They are the same only if no real choice is left
+      between them.
     returns:
-      difference: sentence -- the largest difference between them
+      difference: text -- the largest difference between them
       same_finding: bool
       same_approach: bool
   - id: first_checkpoint
@@ -99,10 +110,11 @@ steps:
         sees: [question, files, options, lessons, proposals, first_checkpoint]
         prompt: >-
           Nobody has opposed this approach, so nobody has tested it. Check it against the sources
-          for blind spots and missed risks, and then write the final plan.
+          for blind spots and missed risks, and then write the final plan. Whoever builds it will see
+          nothing else, so give it in full, with the files and functions in each step.
         lead_in: *plan_lead_ins
         returns:
-          blind_spots: [sentence, 1..3]
+          blind_spots: [text, 1..10]
           <<: *plan
       - stop: converged
         when: overlap
@@ -114,14 +126,17 @@ steps:
     stage: DEBATE
     ask: synthesizer
     sees: [question, files, options, lessons]
-    prompt: You have read no proposal yet. Study the sources, and note what any solution must get right.
-    returns: {observations: [{source: citation, claim: sentence}, 1..4]}
+    prompt: >-
+      You have read no proposal yet. Study the sources, and note what any solution must get right:
+      how the thing works now, what depends on it, and where the obvious change would go wrong.
+    returns: {observations: [{source: citation, claim: text}, 1..15]}
   - id: synthesis
     ask: synthesizer
     sees: [question, files, options, lessons, proposals, first_checkpoint, survey]
     prompt: >-
-      Build the best plan from both proposals and your own survey. Where they conflict, let the
-      sources decide. Do not split the difference.
+      Build the best plan from both proposals and your own survey. Check their findings against the
+      sources before you rely on them. Where they conflict, let the sources decide and say why. Do
+      not split the difference. Add what both missed, and name the files and functions in each step.
     lead_in: *plan_lead_ins
     returns: *plan
   - id: reviews
@@ -131,14 +146,16 @@ steps:
     quorum: 1
     sees: [question, files, options, lessons, proposals, first_checkpoint, survey, synthesis]
     prompt: >-
-      Write a private review for {{ target | name }}, whose approach is:
-      "{{ (proposals | by(target)).approach }}" Address its author as "you". The author must not
-      learn that other work exists, so neither name nor quote it: give each point as your own.
+      Write a private review of the proposal by {{ target | name }}, and address its author as "you".
+      Say what holds up. Then give each problem, the gravest first, with the evidence from the
+      sources and what you would do instead, so that the author can dispute it. End with the question
+      whose answer would most change your plan. The author must not learn that other work exists, so
+      neither name nor quote another proposal or your synthesis: give each point as your own.
     lead_in: {strengths: You are right that, problems: You overlook that, question: How would you}
     returns:
-      strengths: 2 sentences
-      problems: [sentence, 1..3]
-      question: sentence
+      strengths: text
+      problems: [text, 1..10]
+      question: text
     check:
       - that: >-
           reply is not mentioning(proposers | reject('eq', target) | map('name') + ['other proposal',
@@ -146,6 +163,11 @@ steps:
         else: It mentions the other proposal. Review this one as if it were the only one.
       - that: reply is not quoting(proposals | rejectattr('by', 'eq', target), [proposals | by(target), question, survey])
         else: It quotes the other proposal. Make the point in new words of your own.
+    small:
+      prompt: >-
+        Write a private review for {{ target | name }}, whose approach is:
+        "{{ (proposals | by(target)).approach }}" Address its author as "you". The author must not
+        learn that other work exists, so neither name nor quote it: give each point as your own.
   - id: second_checkpoint
     when: interactive
     ask: human
@@ -159,12 +181,12 @@ steps:
     quorum: 0
     sees: [question, files, options, lessons, own proposals, received reviews]
     prompt: >-
-      Answer the review of your proposal. Accept what it gets right, and object wherever the
-      sources are on your side.
+      Answer the review of your proposal, and its question. Check each point against the sources.
+      Accept what it gets right, and object wherever the sources are on your side, with the evidence.
     lead_in: {accepted: I accept that, objections: I object that}
     returns:
-      accepted: 2 sentences
-      objections: [sentence, 0..3]
+      accepted: text
+      objections: [text, 0..10]
   - id: reconciliation
     title: Final plan
     into: final_plan
@@ -176,11 +198,12 @@ steps:
       in its strongest form before you rule on it, and ask whether you would accept it had it been
       your own idea. A point that both proposers make weighs most.
       {% if feedback | length < 2 %}Not every proposer answered. Do not read silence as agreement.{% endif %}
-      Then write the final plan.
+      Then write the final plan. Whoever builds it will see nothing else, so give it in full, with
+      the files and functions in each step.
     lead_in: *plan_lead_ins
     returns:
       objections:
-        - {strongest_form: sentence, ruling: accepted | in_part | rejected, because: sentence}
+        - {strongest_form: text, ruling: accepted | in_part | rejected, because: text}
         - each feedback | map(attribute='objections') | flatten
       <<: *plan
   - stop: reconciled

@@ -19,14 +19,14 @@ steps:
     sees: [question, files, options, lessons]
     temperature: 0
     prompt: >-
-      Frame the decision: "{{ question | gist }}" Name its subject in two or three words, and say
+      Frame the decision, and do not make it yet. Name its domain in two or three words, and say
       what most people would do. Is it a real choice, a matter of fact, or already decided? Then
       size the analysis: quick for low stakes, moderate for real trade-offs, and deep for
       architecture, strategy or anything hard to undo.
     lead_in: {leading_option: Most people would}
     returns:
       domain: phrase
-      leading_option: sentence
+      leading_option: text
       kind: real_choice | factual | already_decided
       tier: moderate | deep | quick
   - id: depth
@@ -40,13 +40,15 @@ steps:
       - id: self_check
         ask: lead
         sees: [question, files, options, lessons, frame]
-        prompt: Give your verdict. Then name the best alternative, and why it loses.
+        prompt: >-
+          Give your verdict, once you have tried to refute it. Then name the best alternative, and
+          why it loses.
         returns:
           option: one of options
-          verdict: 2 sentences
-          why_it_wins: [sentence, 1..2]
+          verdict: text
+          why_it_wins: [text, 1..5]
           runner_up: phrase
-          lost_because: sentence
+          lost_because: text
           leading_option_won: bool
       - {id: own_vote, when: options, compute: tally, quiet: true, with: {votes: self_check, field: "'option'"}}
       - stop: decided
@@ -68,25 +70,37 @@ steps:
     ask: lead
     sees: [question, files, options, lessons, frame, depth]
     prompt: >-
-      Who has something to gain or lose from "{{ question | gist }}"? Seat a different such party
-      as each critic. Name it in two or three words, and say what it wants from this very decision.
+      Seat the critics. Give each a perspective that is drawn from this very decision, and that
+      could lead somewhere the others will not: a cost, a kind of failure, or a party with something
+      at stake. Name it in two or three words. In its brief, tell that critic what to examine, and
+      not what to conclude.
     returns:
       perspectives:
-        - {name: phrase, brief: sentence}
+        - {name: phrase, brief: text}
         - >-
           each ['You make the best case for the leading option.', 'You oppose the leading option.',
           'You look for what the others will miss.'] + (['You seek a different way altogether.'] if depth == 'deep' else [])
+    small:
+      prompt: >-
+        Who has something to gain or lose from "{{ question | gist }}"? Seat a different such party
+        as each critic. Name it in two or three words, and say what it wants from this very decision.
   - id: conjectures
     ask: critics
     sees: [question, files, options, lessons, frame]
     prompt: >-
-      Propose the best approach from your perspective, in under ten words. Then say why it beats the
-      alternatives.
+      Make your conjecture: the best approach, as your perspective finds it. The other critics are
+      making theirs now, unheard, and will try to refute yours. Give it a short name. In the thesis,
+      say how it would work, why it beats the alternatives, with the figures, and what would prove
+      it wrong.
     lead_in: {thesis: It wins because}
     returns:
       option: one of options
       approach: phrase
       thesis: text
+    small:
+      prompt: >-
+        Propose the best approach from your perspective, in under ten words. Then say why it beats the
+        alternatives.
   - id: critiques
     ask: critics
     who: conjectures | map(attribute='by')
@@ -94,10 +108,11 @@ steps:
     anonymous: true
     sees: [question, files, options, lessons, conjectures]
     prompt: >-
-      Criticise the conjecture of {{ target }}: "{{ (conjectures | by(target)).approach }}". Then
-      score it from your perspective, from 1 (refuted) to 5 (survives every criticism).
+      Criticise the conjecture of {{ target }}: "{{ (conjectures | by(target)).approach }}". Check
+      its facts, and show its worst flaw by a specific case in which it fails. Say whether that is
+      fatal or can be mended. Then score it from 1 (refuted) to 5 (survives every criticism).
     lead_in: {flaw: 'The worst flaw of "{{ (conjectures | by(target)).approach }}" is that'}
-    returns: {flaw: 2 sentences, score: 1..5}
+    returns: {flaw: text, score: 1..5}
   - {id: scores, title: Scorecard, compute: scorecard, with: {marks: critiques}}
   - id: first_ballots
     title: Hold or concede
@@ -112,11 +127,11 @@ steps:
     lead_in: {reason: It survives because}
     returns:
       strongest_rival: &rival one of conjectures | map(attribute='by') | reject('eq', me)
-      strength: sentence
+      strength: text
       weakest_rival: *rival
-      weakness: sentence
+      weakness: text
       backs: &anyone one of conjectures | map(attribute='by')
-      reason: 2 sentences -- your best argument for it
+      reason: text -- your best argument for it, which answers the criticism of it
   # Critics who back the same option agree, whoever proposed it.
   - id: standing
     compute: tally
@@ -146,9 +161,8 @@ steps:
         prompt: >-
           You back "{{ (conjectures | by((ballots | by(me)).backs)).approach }}", and {{ target }}
           backs "{{ (conjectures | by((ballots | by(target)).backs)).approach }}". Argue the one
-          point on which that turns.
+          point on which that turns, with your evidence, and say what would make you concede.
         lead_in: You overlook that
-        returns: {statement: 2 sentences}
       - id: revote
         title: Vote again
         into: ballots
@@ -158,7 +172,7 @@ steps:
         sees: [question, files, options, lessons, conjectures, own ballots, received rebuttals]
         prompt: Vote again. Concede to a better argument, and never to a majority.
         lead_in: It survives because
-        returns: {backs: *anyone, reason: 2 sentences -- your best argument for it}
+        returns: {backs: *anyone, reason: text -- your best argument for it}
       - {id: recount, title: Standing, into: standing, compute: tally, with: *standing}
   - id: ruling
     title: Deadlock
@@ -186,14 +200,16 @@ steps:
     sees: [question, files, options, lessons, frame, conjectures, critiques, scores, ballots, survivor, losers]
     prompt: >-
       The surviving conjecture is "{{ survivor.approach }}". Write the verdict for a reader who
-      heard none of this, from the criticisms that were really made. Name no critic.
+      heard none of this, from the criticisms that were really made. Lead with what to do. Give the
+      reasons with their figures, and each criticism that landed with how it shaped the verdict.
+      Name no critic.
     lead_in: {verdict: We recommend, key_criticisms: A criticism that landed is that}
     returns:
-      verdict: 2 sentences
-      why_it_wins: [sentence, 2..3]
-      key_criticisms: [sentence, 1..3]
+      verdict: text
+      why_it_wins: [text, 2..6]
+      key_criticisms: [text, 1..6]
       killed:
-        - {because: sentence -- the criticism that eliminated it, lesson: sentence -- what to remember next time}
+        - {because: text -- the criticism that eliminated it, lesson: text -- what to remember next time}
         - each losers | map(attribute='approach')
       leading_option_won: bool
   - stop: decided

@@ -53,7 +53,7 @@ steps:
     returns:
       kind: one of ['probability'] if options else ['quantity', 'probability']
       option: one of shortlist.eligible
-      measure: sentence -- what is estimated
+      measure: text -- what is estimated, in one statement
       unit: phrase -- "percent" for a probability
       tolerance: number -- the widest gap between two estimates, in that unit, that would not matter
     check:
@@ -80,7 +80,8 @@ steps:
           This is round {{ round }} of an anonymous panel. Estimate this, in {{ scale.unit }}:
           {{ scale.measure }}
           {% if round == 1 %}You are answering alone. Start from how such cases usually turn out,
-          and adjust for the facts of this one. An estimate is your judgement and not an invented
+          break the number into parts that are easier to judge, and adjust for the facts of this
+          one. Show your working. An estimate is your judgement and not an invented
           figure, so give one even if the facts are thin.{% else %}Above are the last round's
           estimates and their statistics. Move for a fact or an argument that you had missed, and
           never just to be nearer the median. Say what moved you, or why you hold. If you end
@@ -88,7 +89,7 @@ steps:
           Let your outlook decide what you examine, and then give the number that you would bet on.
           Write nothing that shows who you are.
         returns:
-          reason: 3 sentences -- the facts and assumptions that lead to your number
+          reason: text -- the facts and assumptions that lead to your number
           estimate: number
         check:
           - that: scale.kind == 'quantity' or (reply.estimate >= 0 and reply.estimate <= 100)
@@ -122,10 +123,16 @@ steps:
       range.{% endif %}
       Put the case for a lower and for a higher figure as strongly as their authors did. Name no member.
     returns:
-      recommendation: 4 sentences
-      key_tensions: [sentence -- why some estimates are lower or higher than the rest, 0..3]
-      evidence_gaps: [sentence -- an unknown fact that would narrow the range, 1..3]
-      would_change: sentence -- what news would move the estimate, and which way
+      recommendation: text
+      key_tensions: [text -- why some estimates are lower or higher than the rest, 0..8]
+      evidence_gaps: [text -- an unknown fact that would narrow the range, 1..8]
+      would_change: text -- what news would move the estimate, and which way
+    small:
+      returns:
+        recommendation: 4 sentences
+        key_tensions: [sentence -- why some estimates are lower or higher than the rest, 0..3]
+        evidence_gaps: [sentence -- an unknown fact that would narrow the range, 1..3]
+        would_change: sentence -- what news would move the estimate, and which way
   - stop: converged
     when: statistics.converged
     note: >-

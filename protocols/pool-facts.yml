@@ -11,30 +11,46 @@ steps:
   - id: straw_poll
     ask: members
     sees: [question, files, options]
-    prompt: Answer from the facts. {{ question | gist }}
+    prompt: This is a straw poll, and binds nobody. Give the answer that is likeliest on what you know now.
     returns: {correct_answer: choice}
+    small: {prompt: "Answer from the facts. {{ question | gist }}"}
   - {id: front_runner, compute: tally, quiet: true, with: {votes: straw_poll, options: options}}
   - id: disclosures
     ask: members
     sees: [question, files, options, front_runner]
     prompt: >-
-      Give each fact that only you know, whichever answer it helps, and one reason to doubt
-      {% if front_runner.winner %}"{{ front_runner.winner }}"{% else %}your own answer{% endif %}.
+      Members may hold different facts, and one that looks idle to you may settle the question beside
+      another's. {% if card.knows %}So disclose every fact that only you know, whichever answer it helps.{% endif %}
+      Give the strongest reason to doubt
+      {% if front_runner.winner %}"{{ front_runner.winner }}"{% else %}your own answer{% endif %},
+      with anything from a file that only you have.
+    returns: {facts: [one of card.knows, 1..50], doubt: text}
     lead_in: {doubt: "That answer could be wrong, because"}
-    returns:
-      facts: [one of card.knows, 1..12]
-      doubt: sentence
+    small:
+      prompt: >-
+        Give each fact that only you know, whichever answer it helps, and one reason to doubt
+        {% if front_runner.winner %}"{{ front_runner.winner }}"{% else %}your own answer{% endif %}.
+      returns: {facts: [one of card.knows, 1..12], doubt: sentence}
   - id: positions
     title: Votes
     ask: members
     sees: [question, files, options, disclosures]
-    # Repeated here, the facts are not lost among the doubts.
     prompt: >-
-      {% if disclosures | map(attribute='facts') | flatten %}The facts:
-      {{ disclosures | map(attribute='facts') | flatten | unique | join(' ') }} {% endif %}Answer from the facts.
-      {{ question | gist }}
+      The facts are now on the table. Answer afresh from all of them together, and set your first
+      impression aside. A fact counts no more for being repeated, and no less for coming from one
+      member. Test each option against them, and then choose.
+    returns:
+      reason: text -- your answer and your working
+      correct_answer: choice
+      confidence: 0.0..1.0 -- the chance that you are right
     lead_in: "I vote <choice>, because"
-    returns: {correct_answer: choice, reason: sentence, confidence: 0.0..1.0}
+    small:
+      # Repeated here, the facts are not lost among the doubts.
+      prompt: >-
+        {% if disclosures | map(attribute='facts') | flatten %}The facts:
+        {{ disclosures | map(attribute='facts') | flatten | unique | join(' ') }} {% endif %}Answer from the facts.
+        {{ question | gist }}
+      returns: {correct_answer: choice, reason: sentence, confidence: 0.0..1.0}
   - id: count
     compute: tally
     with: {votes: positions, options: options, before: straw_poll}

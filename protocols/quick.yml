@@ -13,28 +13,38 @@ steps:
     fusable: true
     sees: [question, files, lessons, options, debate]
     steps:
-      - {use: opening-statements, with: {statement: sentence, reason: sentence}}
+      - {use: opening-statements, with: &brief {small_statement: sentence, small_reason: sentence}}
       - use: cross-examination
       - id: final_positions
         into: positions
         ask: members
         prompt: >-
-          {% if cross_examination | to(me) %}Answer this: "{{ (cross_examination | to(me)).statement }}"
-          {% else %}Answer the strongest point that was made against your view.{% endif %}
-          Then cast your final vote on "{{ question | gist }}" Change it for an argument, never for a majority.
+          Answer any question that was put to you, or else the strongest point against your view.
+          Concede what you must, and correct any figure that is still wrong. Then cast your final
+          vote. Your opening vote does not bind you, and neither does the majority.
+        returns:
+          statement: text
+          vote: position
+          reason: text -- the heart of your case and any condition, for a reader who sees only your vote
+          confidence: 0.0..1.0 -- the chance that your vote is right
         lead_in:
           statement: "{% if cross_examination | to(me) %}{{ (cross_examination | to(me)).by | name }}, going only by what we were told,{% endif %}"
           reason: In the end I vote <choice>, because {{ card.lead_ins.closing }}
-        returns: {statement: sentence, vote: position, reason: sentence, confidence: 0.0..1.0}
+        small:
+          prompt: >-
+            {% if cross_examination | to(me) %}Answer this: "{{ (cross_examination | to(me)).statement }}"
+            {% else %}Answer the strongest point that was made against your view.{% endif %}
+            Then cast your final vote on "{{ question | gist }}" Change it for an argument, never for a majority.
+          returns: {statement: sentence, vote: position, reason: sentence, confidence: 0.0..1.0}
 
   - id: count
     compute: tally
     with: {votes: positions, options: options, before: all.opening_statements}
-  - {use: report, with: &short {recommendation: 2 sentences, most: 2}}
+  - {use: report, with: &short {small_recommendation: 2 sentences, small_items: 2}}
   - stop: decided
 
 revise:
-  - {use: reconsideration, with: {statement: sentence, reason: sentence}}
+  - {use: reconsideration, with: *brief}
   - {use: revised-report, with: *short}
 
 output:

@@ -11,11 +11,10 @@ steps:
     ask: chair
     sees: [question, files, options, minutes]
     prompt: >-
-      Call the meeting to order and state the business before it.
+      Call the meeting to order and state the business before it, briefly and with no view of your own.
       {% if minutes %}Say what the earlier minutes decided that bears on it.{% else %}There are no
       earlier minutes.{% endif %}
     lead_in: The meeting will come to order. The business before us is
-    returns: {statement: 2 sentences}
   - id: offering
     fusable: true
     steps:
@@ -26,11 +25,11 @@ steps:
         prompt: >-
           Word a motion that
           {% if options and options != ['yes', 'no'] %}adopts the option that you prefer{% elif question | forms == ['yes_or_no'] or options %}puts the question itself to the vote, so that aye means yes to it{% else %}answers the question with one definite action{% endif %}.
-          Then say whether you move it. Moving it only opens the debate, and you may vote against it.
+          Make it specific enough to act on. Then say whether you move it. Moving it only opens the debate, and you may vote against it.
         lead_in: {text: I move that we}
         returns:
           option: one of options if options != ['yes', 'no']
-          text: sentence
+          text: text -- the motion's exact words, with no argument for it
           moves: bool
   - {id: motion, compute: first, with: {of: "offers | selectattr('moves')"}}
   - stop: no_motion
@@ -74,19 +73,28 @@ steps:
             who: "[all.motion[0].by] + sides.groups.con | alternate(sides.groups.pro)"
             order: turns
             prompt: >-
-              The motion is: "{{ motion.text }}" Speak {{ 'against' if (seconds | by(me)).side == 'con' else 'for' }}
-              it, and answer the last speaker from the other side. If a change would win your vote,
-              move an amendment by giving the motion's whole new wording. Otherwise leave it empty.
+              You have the floor on the motion: "{{ motion.text }}" You rose to speak
+              {{ 'against' if (seconds | by(me)).side == 'con' else 'for' }} it, but say so if you
+              have since been persuaded. Make your case from the material, with the figures, and
+              answer the strongest point that the other side has made. If a change of substance would
+              win your vote or mend a real flaw, move an amendment by giving the motion's whole new
+              wording. Otherwise leave that empty. Only the first amendment that is moved in a round
+              is put to the vote.
             lead_in:
               speech: "I speak {{ 'against' if (seconds | by(me)).side == 'con' else 'for' }} the motion, because {{ card.lead_ins.opening }}"
               text: I move that we
             returns:
-              speech: 2 sentences
+              speech: text
               amends: bool
-              text: optional text -- the amended motion, in one sentence
+              text: optional text -- the whole amended motion
               option: one of options if options != ['yes', 'no'] -- the one that your wording adopts
             check:
               - {that: reply.text or not reply.amends, else: Give the amended motion's wording.}
+            small:
+              prompt: >-
+                The motion is: "{{ motion.text }}" Speak {{ 'against' if (seconds | by(me)).side == 'con' else 'for' }}
+                it, and answer the last speaker from the other side. If a change would win your vote,
+                move an amendment by giving the motion's whole new wording. Otherwise leave it empty.
       - id: amendment
         compute: first
         quiet: true
@@ -126,12 +134,14 @@ steps:
       - id: roll_call
         ask: members
         sees: *floor
-        prompt: 'The roll is called on: "{{ motion.text }}" Vote, and give your reason.'
+        prompt: >-
+          The roll is called on: "{{ motion.text }}" Vote on those exact words, and give your reason.
+          The side that you spoke on does not bind you.
         lead_in: "I vote <choice>, because {{ card.lead_ins.closing }}"
         returns:
           vote: position
-          reason: 2 sentences
-          confidence: 0.0..1.0
+          reason: text
+          confidence: 0.0..1.0 -- the chance that your vote is right
   - {id: count, compute: tally, with: {votes: roll_call, options: options}}
   - id: record
     title: Minutes
@@ -140,19 +150,19 @@ steps:
     sees: [question, files, call_to_order, all motion, all speeches, roll_call, count]
     prompt: >-
       The motion "{{ motion.text }}" {{ 'carried' if count.winner == 'yes' else 'failed' }}. Write
-      the minutes for a reader who was not there: the decision with the facts that decided it, the
-      minority's best argument, and who does what next.
+      the minutes for a reader who was not there: the decision with the facts and the working that
+      decided it, the minority's best argument as they would put it, and who does what next.
     lead_in:
       recommendation: "The committee {{ 'resolved' if count.winner == 'yes' else 'declined' }} to"
       evidence_gaps: We do not know
       would_change: We would decide otherwise if
     returns:
-      recommendation: 3 sentences
-      minority_view: 2 sentences -- or, if there was no minority, the best case against
-      key_tensions: [sentence -- two things that pull against each other, 1..4]
-      evidence_gaps: [sentence, 1..4]
-      would_change: sentence
-      action_items: [{assignee: one of members, task: sentence}, 1..3]
+      recommendation: text
+      minority_view: text -- or, if there was no minority, the best case against
+      key_tensions: [text -- two things that pull against each other, 1..8]
+      evidence_gaps: [text, 1..8]
+      would_change: text
+      action_items: [{assignee: one of members, task: text}, 1..8]
       confidence: 0.0..1.0
   - {stop: carried, when: count.winner == 'yes', headline: "Carried: {{ motion.text }}"}
   - {stop: defeated, headline: "Defeated: {{ motion.text }}"}

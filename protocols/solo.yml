@@ -11,12 +11,20 @@ steps:
     ask: adviser
     sees: [question, files, options]
     temperature: 0
-    # As in pool-facts: a small model answers better with the facts beside the question.
     prompt: >-
-      {% if card.knows %}The facts: {{ card.knows | join(' ') }} {% endif %}Answer from the facts.
-      {{ question | gist }}
+      Answer the question as well as you can, on your own. Work it through from the facts, with your
+      sums. Say what the answer depends on, and give the best case against it. Then choose.
+    returns:
+      reason: text -- your answer and your working
+      correct_answer: choice
+      confidence: 0.0..1.0 -- the chance that you are right
     lead_in: "I vote <choice>, because"
-    returns: {correct_answer: choice, reason: 2 sentences, confidence: 0.0..1.0}
+    small:
+      # As in pool-facts: a small model answers better with the facts beside the question.
+      prompt: >-
+        {% if card.knows %}The facts: {{ card.knows | join(' ') }} {% endif %}Answer from the facts.
+        {{ question | gist }}
+      returns: {correct_answer: choice, reason: 2 sentences, confidence: 0.0..1.0}
   - {id: count, compute: tally, quiet: true, with: {votes: answer, options: options}}
   - stop: decided
 

@@ -14,10 +14,18 @@ steps:
     title: Votes
     ask: members
     sees: [question, files, options]
-    prompt: Answer from the facts. {{ question | gist }}
+    prompt: >-
+      Answer the question on your own. There is no debate, and the answers will only be counted.
+      Work it through from the material and from what you know, and then choose.
+    returns:
+      reason: text -- your answer and your working
+      correct_answer: choice
+      confidence: 0.0..1.0 -- the chance that you are right
     lead_in: "I vote <choice>, because"
-    # If the field is named vote, a small model says yes to everything.
-    returns: {correct_answer: choice, reason: sentence, confidence: 0.0..1.0}
+    small:
+      prompt: Answer from the facts. {{ question | gist }}
+      # If the field is named vote, a small model says yes to everything.
+      returns: {correct_answer: choice, reason: sentence, confidence: 0.0..1.0}
   - {id: count, compute: tally, with: {votes: positions, options: options}}
   - stop: decided
 

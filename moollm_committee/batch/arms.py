@@ -9,6 +9,7 @@ import msgspec
 from moollm_committee.digests import digest
 from moollm_committee.engine.forecast import forecast
 from moollm_committee.errors import InputError, suggest
+from moollm_committee.messages import ModelSettings, Profile
 from moollm_committee.models.access import Access
 from moollm_committee.models.backend import Model
 from moollm_committee.options import MODES, Options, declared, from_text, stored
@@ -58,7 +59,7 @@ class Arm:
         if not self.matches:
             return plan
         seated, role = len(plan.roles[MEMBERS]), plan.protocol.roles[MEMBERS]
-        size = seated * _tokens(self.matches.plan(client, row)) / _tokens(plan)
+        size = seated * _tokens(client, self.matches.plan(client, row)) / _tokens(client, plan)
         odd = int(size) | 1  # The nearest number that cannot split evenly.
         return client.plan(options | {"size": min(max(odd, role.fewest), role.most)})
 
@@ -198,8 +199,10 @@ def _size(written: str) -> int:
     return int(written)
 
 
-def _tokens(plan: Plan) -> int:
-    return sum(call.input_tokens + call.output_tokens for call in forecast(plan).first_pass) or 1
+def _tokens(client: Client, plan: Plan) -> int:
+    access = Access(plan, client.config)
+    calls = forecast(plan, lambda name: (Profile(small=access.model(name).small), ModelSettings()))
+    return sum(call.input_tokens + call.output_tokens for call in calls.first_pass) or 1
 
 
 def _essence(plan: Plan) -> list[Any]:

@@ -14,7 +14,7 @@ steps:
       that is true to the facts given and meets the real risks. Length, confidence and order count
       for nothing.
     returns:
-      reason: 2 sentences
+      reason: text
       better: first | second | neither
   - stop: judged
 output:

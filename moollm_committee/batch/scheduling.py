@@ -127,7 +127,7 @@ class Scheduler:
     def _worst_case(self, job: Job) -> tuple[int, float]:
         client = self.client
         try:
-            return Preflight(job.plan(client), client.config, client.gateway).share_needed()
+            return Preflight(job.plan(client), client.config, client.gateway).costs.share_needed()
         except CommitteeError:
             return 0, 0  # The run will meet the same error, and report it.
 

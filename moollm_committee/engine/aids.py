@@ -9,24 +9,23 @@ Each aid is a key of the reply's schema:
   heading ends in ": " and its name.
 
 A back end that fills in blanks holds the model to them all. To any other, the leads are hints.
+A capable model is shown none of them.
 """
 
 from collections.abc import Callable, Iterator
 
 from moollm_committee.engine.schemas import kind_in_words
-from moollm_committee.messages import Profile, Schema
+from moollm_committee.messages import Schema
 from moollm_committee.text import slug
 
-SENTENCES = 2
+SENTENCES = 2  # For a text of no stated length. One inside a list gets a single sentence.
 ITEMS = 3  # A small model fills a list to its limit, and soon only repeats itself.
 
 _AIDS = ("x-lead", "x-says", "x-alone", "x-quoted")
 
 
-def suited(schema: Schema, profile: Profile) -> Schema:
-    if profile.small:
-        return shortened(schema)
-    return schema if profile.hints else without_aids(schema)
+def suited(schema: Schema, small: bool) -> Schema:
+    return shortened(schema) if small else without_aids(schema)
 
 
 def without_aids(schema: Schema) -> Schema:
@@ -35,7 +34,7 @@ def without_aids(schema: Schema) -> Schema:
 
 def shortened(schema: Schema) -> Schema:
     """With a bound on every text and every list."""
-    return _each(schema, _short)
+    return _bounded(_each(schema, _short), SENTENCES)
 
 
 def form_for_blanks(schema: Schema) -> str:
@@ -47,13 +46,21 @@ def form_for_blanks(schema: Schema) -> str:
 
 
 def _short(field: Schema) -> Schema:
-    if field.get("type") == "string" and "enum" not in field:
-        return {"x-sentences": SENTENCES} | field
     if "items" not in field:
         return field
     fewest, enough = field.get("minItems", 0), len(field["items"].get("enum", ())) or ITEMS
     most = max(fewest, min(enough, field.get("maxItems", enough)))
-    return field | {"minItems": fewest, "maxItems": most}
+    return field | {"items": _bounded(field["items"], 1), "minItems": fewest, "maxItems": most}
+
+
+def _bounded(schema: Schema, sentences: int) -> Schema:
+    def bound(field: Schema) -> Schema:
+        is_text = field.get("type") == "string" and "enum" not in field
+        return (
+            {"x-sentences": 0 if "x-quoted" in field else sentences} | field if is_text else field
+        )
+
+    return _each(schema, bound)
 
 
 def _each(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:

@@ -8,7 +8,7 @@ from moollm_committee.engine import prompts
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host, RunError
 from moollm_committee.engine.replies import read_reply
-from moollm_committee.engine.requests import build_request
+from moollm_committee.engine.requests import Attempt, build_request
 from moollm_committee.engine.turns import CheckError, SeatTurn, lineup
 from moollm_committee.errors import CommitteeError, ProviderError, ReplyError
 from moollm_committee.journal.events import Absent
@@ -79,20 +79,19 @@ async def _attempt(host: Host, context: Context, call: Call) -> Result:
     if absence := host.state.absences.get(call.place):
         return ReplyError(absence.reason)
     stored = list(host.state.replies.get(call.place, ()))
-    fault, correction, cut_off = ReplyError(""), "", False
-    for attempt in range(len(stored) + TRIES - len(stored) % TRIES):
+    fault, attempt = ReplyError(""), Attempt(0)
+    for n in range(len(stored) + TRIES - len(stored) % TRIES):
         try:
-            if attempt < len(stored):
-                reply = stored[attempt]
+            if n < len(stored):
+                reply = stored[n]
             else:
-                seed = _seed(context, call.place, attempt)
-                request = build_request(call, *host.model(call.model), seed, correction, cut_off)
-                reply = await host.send(call, request)
+                attempt = attempt._replace(seed=_seed(context, call.place, n))
+                reply = await host.send(call, build_request(call, *host.model(call.model), attempt))
             entries = call.accept(read_reply(reply, call.schema))
         except ProviderError as error:
             return error
         except ReplyError as error:
-            fault, correction, cut_off = error, _correction(reply, error), reply.cut_off
+            fault, attempt = error, _after(attempt, reply, error)
         else:
             for entry in entries:
                 context.enter(entry)
@@ -103,10 +102,15 @@ async def _attempt(host: Host, context: Context, call: Call) -> Result:
     )
 
 
-def _correction(reply: Reply, error: ReplyError) -> str:
+def _after(attempt: Attempt, reply: Reply, error: ReplyError) -> Attempt:
     # Only a reply that was sound but incomplete is worth showing. A model copies a broken one.
-    draft = reply.text if isinstance(error, CheckError) else ""
-    return prompts.sent_back(f"{error.message.rstrip('.')}. {error.remedy}", draft)
+    is_sound = isinstance(error, CheckError)
+    reason = f"{error.message.rstrip('.')}. {error.remedy}"
+    return attempt._replace(
+        correction=prompts.sent_back(reason, reply.text if is_sound else ""),
+        cut_offs=attempt.cut_offs + reply.cut_off,
+        malformed=attempt.malformed or not (is_sound or reply.cut_off or reply.refusal),
+    )
 
 
 def _seed(context: Context, place: str, attempt: int) -> int:

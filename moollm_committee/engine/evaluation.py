@@ -1,19 +1,21 @@
 """The independent evaluator: it answers questions about the work, and code does the grading."""
 
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from moollm_committee.engine import prompts
 from moollm_committee.engine.asking import ask_required
 from moollm_committee.engine.context import Context
-from moollm_committee.engine.host import Call, Host
+from moollm_committee.engine.host import Call, Host, Wording
 from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.turns import shown
 from moollm_committee.journal.events import Draft
-from moollm_committee.messages import Schema
+from moollm_committee.messages import Schema, Text
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.scoring import exact, score_of_checks, weighted_total
+from moollm_committee.specs.plan import Seat
 from moollm_committee.specs.protocols.types import CRITIQUE, EVALUATOR, BaseStep
 from moollm_committee.specs.rubric import Criterion, Rubric
 from moollm_committee.text import slug, title
@@ -25,7 +27,13 @@ _TASK = (
     "conclusion: a well-argued no is as good as a well-argued yes. Answer a question true only if "
     "the work's own words show it."
 )
-_REASON = {"type": "string", "x-sentences": 1, "description": "what it does well, or lacks"}
+_SCRUTINY = (
+    "Read it as someone who must act on it. Check its facts and its arithmetic against the "
+    "question and the files: a fact or a reason that is wrong or invented does not count as one. "
+    "Its authors will see only your reasons and what they missed, so where it falls short, say "
+    "exactly what to put right."
+)
+_REASON = {"type": "string", "description": "what it does well, or lacks"}
 
 
 async def evaluate(host: Host, context: Context, deliverable: tuple[str, ...]) -> dict[str, Any]:
@@ -37,15 +45,7 @@ async def evaluate(host: Host, context: Context, deliverable: tuple[str, ...]) -
     given = context.record.view([Selector("question"), Selector("files")])
     work = [it for it in context.record.view(map(Selector, deliverable)) if not is_blank(it.value)]
     view = tuple(entry.id for entry in (*given, *work))
-    shared = (
-        *shown(context, given),
-        *prompts.knowledge(seat),
-        *(work_to_grade(entry.value) for entry in work),
-    )
-    card = (
-        prompts.card(seat, seat.card.name) if seat.member else "You are an independent evaluator."
-    )
-    task = prompts.sections(f"## Your part\n{card}", grading_task(rubric))
+    texts = (*prompts.knowledge(seat), *(work_to_grade(entry.value) for entry in work))
 
     def accept(reply: dict[str, Any]) -> list[Entry]:
         value = {"_type": "evaluation", "attempt": attempt, **graded(rubric, reply)}
@@ -61,9 +61,9 @@ async def evaluate(host: Host, context: Context, deliverable: tuple[str, ...]) -
         seats=(EVALUATOR,),
         view=view,
         model=seat.model,
-        material=shared,
-        task=task,
-        schema=grading_schema(rubric),
+        material=(*shown(context, given), *(Text(text, shared=True) for text in texts)),
+        wording=partial(grading, rubric, seat),
+        schema=_schema(rubric, small=False),
         temperature=seat.card.temperature or 0,
         accept=accept,
         drafts=drafts,
@@ -80,26 +80,34 @@ def work_to_grade(value: Any) -> str:
     return prompts.quoted("The work to grade", outline(value))
 
 
-def grading_task(rubric: Rubric) -> str:
+def grading(rubric: Rubric, seat: Seat, small: bool) -> Wording:
+    card = prompts.card(seat, seat.card.name, small)
     criteria = []
     for name, criterion in rubric.criteria.items():
         anchors = [] if criterion.checks else [f"  {n}: {a}" for n, a in criterion.anchors.items()]
         criteria += [f"- {title(name)}: {criterion.description}".rstrip(": "), *anchors]
-    return prompts.sections(
+    task = prompts.sections(
+        f"## Your part\n{card if seat.member else 'You are an independent evaluator.'}",
         f"## Your task\n{_TASK}",
+        "" if small else _SCRUTINY,
         "\n".join([f"The rubric: {rubric.name}", *criteria]),
     )
+    return Wording(task, _schema(rubric, small))
 
 
-def grading_schema(rubric: Rubric) -> Schema:
+def _schema(rubric: Rubric, small: bool) -> Schema:
+    reason = {"reason": _REASON | {"x-sentences": 1} if small else _REASON}
+
     def answers(criterion: Criterion) -> dict[str, Schema]:
         if not criterion.checks:
             score = {"type": "integer", "minimum": criterion.low, "maximum": criterion.high}
-            return {"reason": _REASON, "score": score}
-        return {
+            return reason | {"score": score}
+        checks = {
             key: {"type": "boolean", "description": check, "x-alone": f"{check} Answer yes or no."}
             for key, check in _keyed(criterion.checks).items()
-        } | {"reason": _REASON}
+        }
+        # A small model explains answers that it has given. A capable one reasons its way to them.
+        return checks | reason if small else reason | checks
 
     keys = _keyed(tuple(rubric.criteria))
     return closed({key: closed(answers(rubric.criteria[name])) for key, name in keys.items()})

@@ -1,19 +1,21 @@
 """What a run could ask for, worked out from its plan before any call is made."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from moollm_committee import limits
-from moollm_committee.engine import evaluation, prompts
+from moollm_committee.engine import aids, evaluation, prompts
 from moollm_committee.engine.context import Context
-from moollm_committee.engine.host import RunError
-from moollm_committee.engine.requests import room_for
-from moollm_committee.engine.schemas import SchemaBuilder, describe, typical_tokens
+from moollm_committee.engine.host import RunError, Wording
+from moollm_committee.engine.requests import reply_form
+from moollm_committee.engine.room import room_for
+from moollm_committee.engine.schemas import SchemaBuilder, closed, typical_tokens
 from moollm_committee.engine.turns import lineup, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
-from moollm_committee.messages import Schema, estimate_tokens, most_tokens
+from moollm_committee.messages import ModelSettings, Profile, estimate_tokens, most_tokens
 from moollm_committee.record import Selector
 from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
@@ -22,8 +24,20 @@ from moollm_committee.specs.protocols.isolation import inputs_read
 from moollm_committee.specs.protocols.revision import revisions
 from moollm_committee.specs.protocols.types import CRITIQUE, EVALUATOR, Ask, Step, StepBlock, Stop
 
-_PREAMBLE = estimate_tokens(prompts.PREAMBLE)
 _UNSEEN = 1_000  # Tokens for what is worded only at the time: headings, counts and options.
+
+Models = Callable[[str], tuple[Profile, ModelSettings]]
+
+
+class Material(NamedTuple):
+    """The tokens at the start of a prompt that other calls may have too."""
+
+    given: int  # The question, the files and other inputs.
+    heard: Mapping[str, int] = {}  # By name.
+
+    @property
+    def tokens(self) -> int:
+        return self.given + sum(self.heard.values())
 
 
 class Expected(NamedTuple):
@@ -36,6 +50,7 @@ class Expected(NamedTuple):
     output_tokens: int
     most_fixed: int  # If that text is dense.
     most_heard: int  # If every reply that it is shown was as long as allowed.
+    material: Material
 
 
 class Forecast(NamedTuple):
@@ -43,36 +58,31 @@ class Forecast(NamedTuple):
     worst_case: list[Expected]  # With every revision. A reply that is sent back adds to both.
 
 
-def forecast(plan: Plan, max_tokens: Mapping[str, int] | None = None) -> Forecast:
-    """`max_tokens` has the limits that the user set, by model."""
-    walk = _Walk(plan, max_tokens or {})
+def forecast(plan: Plan, models: Models) -> Forecast:
+    walk = _Walk(plan, cache(models))
     _, first = walk.steps(plan.protocol.steps)
-    rubric = plan.rubric
     stops = [step for step in plan.protocol.all_steps() if isinstance(step, Stop)]
-    graded = {name for stop in stops for name in stop.output.deliverable}
-    if not (rubric and graded):
+    graded = tuple(sorted({name for stop in stops for name in stop.output.deliverable}))
+    if not (plan.rubric and graded):
         return Forecast(first, first)
-    schema, seat = evaluation.grading_schema(rubric), plan.seats[EVALUATOR]
-    given = walk.given([Selector("question"), Selector("files")])
-    task = evaluation.grading_task(rubric) + describe(schema) + _own(seat)
-    fixed = estimate_tokens(given) + estimate_tokens(task) + _PREAMBLE
-    most = _most(given + task, schema), sum(walk.longest.get(name, 0) for name in graded)
-    work = max(walk.latest.get(name, 0) for name in graded)
-    output = walk.latest[CRITIQUE] = typical_tokens(schema)
-    walk.longest[CRITIQUE] = walk.room(seat.model, output)
-    grade = Expected(evaluation.STEP.title, seat.model, fixed, fixed + work, output, *most)
-    ways = revisions(plan.protocol, tuple(sorted(graded)))
+    grade = walk.grade(graded)
+    ways = revisions(plan.protocol, graded)
     revision = max((way for steps in ways for way in walk.steps(steps) if way), key=len, default=[])
     again = [*revision, grade] * plan.max_revisions if revision else []
     return Forecast([*first, grade], [*first, grade, *again])
 
 
+class _Size(NamedTuple):
+    likely: int
+    most: int
+
+
 class _Walk:
     """Takes every branch that depends on a reply, and only the real one where inputs decide."""
 
-    def __init__(self, plan: Plan, max_tokens: Mapping[str, int]) -> None:
+    def __init__(self, plan: Plan, models: Models) -> None:
         self.plan = plan
-        self.max_tokens = max_tokens
+        self.models = models
         self.context = Context(RunState("", [Stamped(1, 0, Started(plan))]), lambda event: None)
         self.unknown = {name for step in plan.protocol.all_steps() for name in (step.id, step.name)}
         self.unknown -= plan.inputs.keys()  # Until a step rewrites them.
@@ -82,6 +92,7 @@ class _Walk:
         self.total: dict[str, int] = {}
         self.longest: dict[str, int] = {}  # The same two, at their worst.
         self.longest_total: dict[str, int] = {}
+        self.sizes: dict[str, _Size] = {}
         self.calls = 0
 
     def steps(self, steps: Sequence[Step]) -> tuple[list[Expected] | None, list[Expected]]:
@@ -110,49 +121,81 @@ class _Walk:
         through, stopped = self.steps(step.steps)
         if through and step.fusable and self.plan.mode == SPEED_OF_LIGHT:
             first, output = through[0], sum(call.output_tokens for call in through)
-            through = [
-                Expected(
-                    step.title,
-                    first.model,
-                    first.fixed_tokens,
-                    first.input_tokens + output // 2,
-                    output,
-                    max(call.most_fixed for call in through) + len(through) * _UNSEEN,
-                    max(call.most_heard for call in through),
-                )
-            ]
+            most_fixed = max(call.most_fixed for call in through) + len(through) * _UNSEEN
+            fused = first._replace(
+                step=step.title,
+                input_tokens=first.input_tokens + output // 2,
+                output_tokens=output,
+                most_fixed=most_fixed,
+                most_heard=max(call.most_heard for call in through),
+            )
+            through = [fused]
         return through, stopped
 
     def ask(self, step: Ask) -> list[Expected]:
-        builder = SchemaBuilder(
-            self.plan.inputs["options"], self.plan.files, lambda source: ["..."]
-        )
-        schema = builder.schema(step.returns) or {"type": "object", "properties": {}}
-        output = typical_tokens(schema)
-        read = map(Selector, inputs_read(self.plan.protocol, step))
-        given, task = self.given(step.sees), step.prompt + describe(schema)
-        fixed = estimate_tokens(given) + _PREAMBLE + estimate_tokens(task)
-        most = _most(given + task + self.given([it for it in read if it.name != "files"]), schema)
+        builder = SchemaBuilder(self.plan.inputs["options"], self.plan.files, lambda _: ["..."])
+        read = [Selector(it) for it in inputs_read(self.plan.protocol, step) if it != "files"]
+        given, quoted = self.given(step.sees), self.given(read).most
+        heard = {s: (self.total if s.every else self.latest).get(s.name, 0) for s in step.sees}
         most_heard = sum(
             (self.longest_total if s.every else self.longest).get(s.name, 0) for s in step.sees
         )
-        heard = sum((self.total if s.every else self.latest).get(s.name, 0) for s in step.sees)
-        calls = []
-        for id in self.speakers(step):
+        alike = {s.name: n for s, n in heard.items() if s.scope == "any" and not step.anonymous}
+        material = Material(given.likely, alike)
+
+        @cache
+        def expected(id: str) -> Expected:
             seat = self.plan.seats[id]
-            own = _own(seat)
-            known, worst = fixed + estimate_tokens(own), (most + most_tokens(own), most_heard)
-            calls.append(Expected(step.title, seat.model, known, known + heard, output, *worst))
-        self.count(len(calls))
-        for name in {step.id, step.name}:
-            self.latest[name] = output * len(calls)
-            self.total[name] = self.total.get(name, 0) + self.latest[name]
-            self.longest[name] = sum(self.room(call.model, output) for call in calls)
-            self.longest_total[name] = self.longest_total.get(name, 0) + self.longest[name]
+            small = self.models(seat.model)[0].small
+            worded = step.worded_for(small)
+            task = prompts.sections(prompts.card(seat, id, small), worded.prompt)
+            wording = Wording(task, builder.schema(worded.returns) or closed({}))
+            fixed = _Size(given.likely, given.most + quoted)
+            said = _Size(sum(heard.values()), most_heard)
+            return self.call(step.title, seat, wording, fixed, said, material)
+
+        speakers = self.speakers(step)
+        self.count(len(speakers))
+        calls = list(map(expected, speakers))
+        self.publish({step.id, step.name}, calls)
         return calls
 
-    def room(self, model: str, typical: int) -> int:
-        return self.max_tokens.get(model) or room_for(typical)
+    def grade(self, graded: Sequence[str]) -> Expected:
+        seat, rubric = self.plan.seats[EVALUATOR], self.plan.rubric
+        assert rubric
+        wording = evaluation.grading(rubric, seat, self.models(seat.model)[0].small)
+        given = self.given([Selector("question"), Selector("files")])
+        work = _Size(
+            max(self.latest.get(name, 0) for name in graded),
+            sum(self.longest.get(name, 0) for name in graded),
+        )
+        call = self.call(evaluation.STEP.title, seat, wording, given, work, Material(given.likely))
+        self.publish({CRITIQUE}, [call])
+        return call
+
+    def call(
+        self, step: str, seat: Seat, wording: Wording, given: _Size, heard: _Size, start: Material
+    ) -> Expected:
+        profile, _ = self.models(seat.model)
+        form, schema = reply_form(wording, profile), aids.suited(wording.schema, profile.small)
+        own = prompts.sections(
+            prompts.preamble(profile.small), prompts.knowledge(seat), wording.task, form
+        )
+        fixed = given.likely + estimate_tokens(own)
+        most = given.most + most_tokens(own + json.dumps(schema)) + _UNSEEN
+        sizes = fixed, fixed + heard.likely, typical_tokens(schema), most, heard.most
+        return Expected(step, seat.model, *sizes, start)
+
+    def publish(self, names: set[str], calls: Sequence[Expected]) -> None:
+        for name in names:
+            self.latest[name] = sum(call.output_tokens for call in calls)
+            self.total[name] = self.total.get(name, 0) + self.latest[name]
+            self.longest[name] = sum(map(self.room, calls))
+            self.longest_total[name] = self.longest_total.get(name, 0) + self.longest[name]
+
+    def room(self, call: Expected) -> int:
+        profile, chosen = self.models(call.model)
+        return chosen.max_tokens or room_for(call.output_tokens, profile)
 
     def count(self, calls: int) -> None:
         self.calls += calls
@@ -178,16 +221,13 @@ class _Walk:
         role, seats = self.plan.protocol.roles[name], list(self.plan.roles[name])
         return (seats * role.most)[: role.most] if role.cast_from else seats
 
-    def given(self, sees: Sequence[Selector]) -> str:
-        return "".join(shown(self.context, self.context.record.view(sees)))
+    def given(self, sees: Sequence[Selector]) -> _Size:
+        texts = [part.text for part in shown(self.context, self.context.record.view(sees))]
+        for text in texts:
+            if text not in self.sizes:  # Files are long, and most steps show them.
+                self.sizes[text] = _Size(estimate_tokens(text), most_tokens(text))
+        sizes = [self.sizes[text] for text in texts]
+        return _Size(sum(it.likely for it in sizes), sum(it.most for it in sizes))
 
     def is_known(self, source: str | None) -> bool:
         return source is None or not uses(source).entries & self.unknown
-
-
-def _own(seat: Seat) -> str:
-    return prompts.sections(prompts.card(seat, seat.id), prompts.knowledge(seat))
-
-
-def _most(text: str, schema: Schema) -> int:
-    return most_tokens(prompts.PREAMBLE + text + json.dumps(schema)) + _UNSEEN

@@ -1,6 +1,7 @@
 """Speed of light: a whole block as one call, whose reply splits into the usual entries."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -8,11 +9,12 @@ from moollm_committee.engine import prompts
 from moollm_committee.engine.aids import without_aids
 from moollm_committee.engine.asking import ask_required
 from moollm_committee.engine.context import Context
-from moollm_committee.engine.host import Call, Host
+from moollm_committee.engine.host import Call, Host, Wording
 from moollm_committee.engine.schemas import closed, describe
 from moollm_committee.engine.turns import CheckError, SeatTurn, lineup, shown
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Draft
+from moollm_committee.messages import Schema
 from moollm_committee.record import Entry
 from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.protocols.types import Ask, StepBlock
@@ -21,6 +23,11 @@ _BRIEF = (
     "Write this part of the deliberation in one reply, playing every member below. Keep each true "
     "to their own card: they disagree where their values do, and nobody gives way to be agreeable. "
     "Each round answers the rounds before it."
+)
+_AT_FULL_STRENGTH = (
+    "Give each turn the work that you would give it alone. The members are there to catch each "
+    "other's mistakes, so do not settle the answer first and then script it. The reply has a key "
+    "for each round, and under that a key for each turn."
 )
 
 
@@ -81,20 +88,7 @@ def _call(context: Context, place: str, turns: list[SeatTurn]) -> Call:
     seats = tuple(dict.fromkeys(turn.seat for turn in turns))
     view = {entry.id: entry for turn in turns for entry in turn.view}
     sources = tuple(dict.fromkeys(id for turn in turns for id in turn.sources))
-    rounds = {id: list(group) for id, group in groupby(turns, lambda turn: turn.step.id)}
-    schema = closed({id: closed({_key(t): t.schema for t in ts}) for id, ts in rounds.items()})
-    task = prompts.sections(
-        f"## Your task\n{_BRIEF}",
-        (f"### Card: {id}\n{prompts.card(context.seat(id), context.names[id])}" for id in seats),
-        (_round(group, "Task", [turn.task for turn in group]) for group in rounds.values()),
-    )
-    form = prompts.sections(
-        "Reply in JSON with a key for each round, and under it a key for each turn.",
-        (
-            _round(group, "Fields", [f"\n{describe(without_aids(it.schema))}" for it in group])
-            for group in rounds.values()
-        ),
-    )
+    rounds = [list(group) for _, group in groupby(turns, lambda turn: turn.step.id)]
 
     def accept(reply: dict[str, Any]) -> list[Entry]:
         entries: list[Entry] = []
@@ -118,11 +112,40 @@ def _call(context: Context, place: str, turns: list[SeatTurn]) -> Call:
         view=sources,
         model=context.seat(seats[0]).model,
         material=shown(context, sorted(view.values(), key=lambda entry: (entry.round, entry.slot))),
-        task=task,
-        schema=schema,
-        form=form,
+        wording=partial(_wording, context, seats, rounds),
+        schema=_schema(rounds, small=False),
         accept=accept,
         drafts=drafts,
+    )
+
+
+def _wording(
+    context: Context, seats: tuple[str, ...], rounds: list[list[SeatTurn]], small: bool
+) -> Wording:
+    cards = ((id, prompts.card(context.seat(id), context.names[id], small)) for id in seats)
+    task = prompts.sections(
+        f"## Your task\n{_BRIEF}",
+        "" if small else _AT_FULL_STRENGTH,
+        (f"### Card: {id}\n{card}" for id, card in cards),
+        (_round(turns, "Task", [turn.task(small) for turn in turns]) for turns in rounds),
+    )
+    return Wording(task, _schema(rounds, small), _form(rounds) if small else "")
+
+
+def _schema(rounds: list[list[SeatTurn]], small: bool) -> Schema:
+    def keyed(turns: list[SeatTurn]) -> Schema:
+        return closed({_key(turn): turn.schema_for(small) for turn in turns})
+
+    return closed({turns[0].step.id: keyed(turns) for turns in rounds})
+
+
+def _form(rounds: list[list[SeatTurn]]) -> str:
+    def fields(turn: SeatTurn) -> str:
+        return f"\n{describe(without_aids(turn.schema_for(small=True)))}"
+
+    return prompts.sections(
+        "Reply in JSON with a key for each round, and under it a key for each turn.",
+        (_round(turns, "Fields", list(map(fields, turns))) for turns in rounds),
     )
 
 

@@ -2,14 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.events import Draft, Event
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
-from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Schema
+from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Schema, Text
 from moollm_committee.record import Entry
+
+
+class Wording(NamedTuple):
+    """What is particular to one call, as one kind of model is told it."""
+
+    task: str
+    schema: Schema
+    form: str = ""  # For a small model, the reply's form where a list of its fields would not do.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,10 +29,9 @@ class Call:
     seats: tuple[str, ...]
     view: tuple[str, ...]  # The entries that it is made from.
     model: str
-    material: tuple[str, ...]  # In the order that lets calls share a prefix.
-    task: str  # What is particular to this call.
-    schema: Schema
-    form: str = ""  # The reply's form in words, where a list of its fields would not do.
+    material: tuple[Text, ...]  # In the order that lets calls share a prefix.
+    wording: Callable[[bool], Wording]  # By whether the model is small.
+    schema: Schema  # What any model's reply must fit.
     temperature: float | None = None
     accept: Callable[[dict[str, Any]], list[Entry]]  # Raises ReplyError to send the reply back.
     drafts: Callable[[dict[str, Any]], list[Draft]]

@@ -38,7 +38,7 @@ def consult(host: Host, context: Context, step: Ask, approve: bool) -> None:
     material = prompts.sections(
         _for_a_person(context, it) for it in to_read if not is_blank(it.value)
     )
-    prompt = prompts.sections(objection, turn.task)
+    prompt = prompts.sections(objection, turn.task())
     raise Pause(Pending(prompt, turn.schema, material, step.approval, turn.place))
 
 
@@ -52,7 +52,8 @@ async def execute(host: Host, context: Context, step: Exec) -> None:
         if state.launches[place] and _after_interruption(host, place, command) == "keep":
             result = host.recover(place)
         else:
-            stdin = prompts.sections(shown(context, view), context.text(step.prompt, step))
+            material = (part.text for part in shown(context, view))
+            stdin = prompts.sections(material, context.text(step.prompt, step))
             host.emit(Launched(place, command))
             result = await host.execute(place, command, stdin)
         host.emit(Exited(place, result))

@@ -1,45 +1,62 @@
 """Builds the whole request for a call, to suit the profile of its model."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from moollm_committee.engine import aids, prompts
-from moollm_committee.engine.host import Call
-from moollm_committee.engine.schemas import describe, typical_tokens
-from moollm_committee.messages import Message, ModelSettings, Profile, Request, Text
+from moollm_committee.engine.host import Call, Wording
+from moollm_committee.engine.room import least_room, reply_limit
+from moollm_committee.engine.schemas import as_json, describe, typical_tokens
+from moollm_committee.messages import (
+    WORTH_CACHING,
+    Message,
+    ModelSettings,
+    Profile,
+    Request,
+    Text,
+    estimate_tokens,
+)
 
-# Output tokens.
-LEAST_ROOM = 1024
-THINKING_ROOM = 4096
-_DEEPER_THINKING = {"high": 8192, "xhigh": 16_384, "max": 32_768}
 
-_PREAMBLE = Message("system", (Text(prompts.PREAMBLE),))
+class Attempt(NamedTuple):
+    """One try at a call, and what the earlier tries at it have shown."""
+
+    seed: int
+    correction: str = ""
+    cut_offs: int = 0
+    malformed: bool = False  # A reply was not the JSON that was asked for.
 
 
-def build_request(
-    call: Call, profile: Profile, chosen: ModelSettings, seed: int, correction: str, cut_off: bool
-) -> Request:
-    """`chosen` is what the user set. `correction` and `cut_off` tell of the last try, if any."""
-    schema = aids.suited(call.schema, profile)
+def build_request(call: Call, profile: Profile, chosen: ModelSettings, attempt: Attempt) -> Request:
+    """`chosen` is what the user set."""
+    wording = call.wording(profile.small)
+    schema = aids.suited(wording.schema, profile.small)
+    task = prompts.sections(wording.task, attempt.correction, reply_form(wording, profile))
+    preamble = prompts.preamble(profile.small)
+    shared = sum(estimate_tokens(part.text) for part in call.material)
+    read, typical = shared + estimate_tokens(preamble + task), typical_tokens(schema)
+    settings = replace(
+        chosen,
+        max_tokens=reply_limit(typical, profile, chosen, read, attempt.cut_offs),
+        least_tokens=0 if chosen.max_tokens or attempt.cut_offs else least_room(typical),
+        temperature=call.temperature if chosen.temperature is None else chosen.temperature,
+        seed=attempt.seed,
+    )
+    messages = Message("system", (Text(preamble),)), Message("user", (*call.material, Text(task)))
+    cached = uses_cache(profile, shared) and not attempt.malformed
+    return Request(call.model, messages, schema, settings, cached=cached)
+
+
+def uses_cache(profile: Profile, shared_tokens: int) -> bool:
+    """It means doing without the provider's check of the schema, which a small model needs."""
+    return bool(profile.caching) and not profile.small and shared_tokens >= WORTH_CACHING
+
+
+def reply_form(wording: Wording, profile: Profile) -> str:
     if profile.schemas == "blanks":
-        form = aids.form_for_blanks(call.schema)
-    else:
-        form = call.form or f"Reply in JSON with:\n{describe(schema)}"
-    material = (Text(text, shared=True) for text in call.material)
-    task = Text(prompts.sections(call.task, correction, form))
-    limit = reply_limit(typical_tokens(call.schema), profile, chosen, cut_off)
-    temperature = call.temperature if chosen.temperature is None else chosen.temperature
-    settings = replace(chosen, max_tokens=limit, temperature=temperature, seed=seed)
-    return Request(call.model, (_PREAMBLE, Message("user", (*material, task))), schema, settings)
-
-
-def reply_limit(
-    typical: int, profile: Profile, chosen: ModelSettings, cut_off: bool = False
-) -> int:
-    """The user's own limit or, failing that, one that doubles after a reply that was cut off."""
-    thinks = profile.reasons or chosen.effort not in (None, "none")
-    thinking = _DEEPER_THINKING.get(chosen.effort or "", THINKING_ROOM) if thinks else 0
-    return chosen.max_tokens or room_for(typical) * (1 + cut_off) + thinking
-
-
-def room_for(typical: int) -> int:
-    return max(LEAST_ROOM, 3 * typical)
+        return aids.form_for_blanks(wording.schema)
+    schema = aids.suited(wording.schema, profile.small)
+    if profile.small:
+        return wording.form or f"Reply in JSON with:\n{describe(schema)}"
+    return f"## Your reply's JSON Schema\n{as_json(schema)}"

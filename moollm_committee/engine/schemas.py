@@ -14,6 +14,7 @@ from moollm_committee.specs.protocols.shapes import Shape
 
 _TYPICAL_ITEMS = 3
 _SENTENCE_TOKENS = 28
+_TEXT_TOKENS, _LISTED_TEXT_TOKENS = 170, 50  # Where no length is stated.
 
 
 @dataclass(frozen=True)
@@ -90,12 +91,8 @@ class SchemaBuilder:
                 says = {label: _spoken(vote) for label, vote in self._votes(shape).items()}
                 return {"type": "string", "enum": list(says), "x-says": says}
             case "citation":
-                quote = {
-                    "type": "string",
-                    "x-sentences": 0,
-                    "x-quoted": True,
-                    "description": "copied exactly from the file",
-                }
+                about = "copied exactly from the file"
+                quote = {"type": "string", "x-quoted": True, "description": about}
                 file = enum([file.name for file in self.files])
                 return file and closed({"file": file, "quote": quote})
             case "list":
@@ -146,16 +143,38 @@ def describe(schema: Schema) -> str:
     return "\n".join(lines)
 
 
-def typical_tokens(schema: Schema) -> int:
+def as_json(schema: Schema) -> str:
+    """The schema for a prompt to end with. A length that a protocol asks for is put in words."""
+
+    def plain(field: Schema) -> Schema:
+        kept = {k: v for k, v in field.items() if k not in ("x-sentences", "additionalProperties")}
+        if "x-sentences" in field:
+            notes = field.get("description"), kind_in_words(field)
+            kept["description"] = "; ".join(filter(None, notes))
+        if "items" in field:
+            kept["items"] = plain(field["items"])
+        if "properties" in field:
+            kept["properties"] = {name: plain(it) for name, it in field["properties"].items()}
+        return kept
+
+    # A backtick can only be inside a string, where its escape cannot close the fence.
+    text = json.dumps(plain(schema), ensure_ascii=False, separators=(",", ":"))
+    return "```json\n{}\n```".format(text.replace("`", "\\u0060"))
+
+
+def typical_tokens(schema: Schema, text: int = _TEXT_TOKENS) -> int:
     """About how long a reply is, for estimates."""
     if schema["type"] == "object":
-        return sum(len(k) // 4 + 3 + typical_tokens(v) for k, v in schema["properties"].items())
+        fields = schema["properties"].items()
+        return sum(len(name) // 4 + 3 + typical_tokens(field, text) for name, field in fields)
     if schema["type"] == "array":
         items = max(schema.get("minItems", 0), min(_TYPICAL_ITEMS, schema.get("maxItems", 99)))
-        return int(items * typical_tokens(schema["items"]))
-    if schema["type"] == "string" and "enum" not in schema:
-        return int(_SENTENCE_TOKENS * (schema.get("x-sentences", 3) or 0.5))
-    return 5
+        return int(items * typical_tokens(schema["items"], _LISTED_TEXT_TOKENS))
+    if schema["type"] != "string" or "enum" in schema:
+        return 5
+    return (
+        int(_SENTENCE_TOKENS * (schema["x-sentences"] or 0.5)) if "x-sentences" in schema else text
+    )
 
 
 def kind_in_words(schema: Schema) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from moollm_committee.engine import prompts
 from moollm_committee.engine.anonymity import NO_MASK, Mask
 from moollm_committee.engine.context import Context
-from moollm_committee.engine.host import Call, RunError
+from moollm_committee.engine.host import Call, RunError, Wording
 from moollm_committee.engine.schemas import (
     SchemaBuilder,
     closed,
@@ -15,7 +15,7 @@ from moollm_committee.engine.schemas import (
 )
 from moollm_committee.errors import ReplyError
 from moollm_committee.journal.events import Draft
-from moollm_committee.messages import Schema
+from moollm_committee.messages import Schema, Text
 from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN
@@ -56,14 +56,16 @@ def seat_scope(context: Context, step: Ask, seat: str) -> dict[str, Any]:
     return {"me": seat, "card": card, "next": following, "others": others}
 
 
-def shown(context: Context, entries: Iterable[Entry], mask: Mask = NO_MASK) -> tuple[str, ...]:
-    """Entries as a prompt quotes them."""
+def shown(context: Context, entries: Iterable[Entry], mask: Mask = NO_MASK) -> tuple[Text, ...]:
+    """Entries as a prompt quotes them. Nearly every call shares the files, so those end in a mark."""
     cache = context.rendered if mask is NO_MASK else {}
     names = context.names.including(mask.labels)
     for entry in (entries := list(entries)):
         if entry.id not in cache:
             heading = context.title_of(entry)
-            cache[entry.id] = prompts.material(entry, heading, mask.on(entry.value), names)
+            texts = prompts.material(entry, heading, mask.on(entry.value), names)
+            marked = len(texts) if entry.name == "files" else 0
+            cache[entry.id] = [Text(it, True, n == marked) for n, it in enumerate(texts, 1)]
     return tuple(part for entry in entries for part in cache[entry.id])
 
 
@@ -94,11 +96,6 @@ class SeatTurn:
     def call(self) -> Call:
         self.check_isolation(self.sources)
         seat = self.context.seat(self.seat)
-        task = prompts.sections(
-            f"## Your part\n{prompts.card(seat, self.name)}",
-            prompts.knowledge(seat),
-            f"## Your task\n{self.task}",
-        )
         own = seat.card.temperature
         temperature = self.step.temperature if own is None else own
         return Call(
@@ -108,7 +105,7 @@ class SeatTurn:
             view=self.sources,
             model=seat.model,
             material=shown(self.context, self.view, self.mask),
-            task=task,
+            wording=self._wording,
             schema=self.schema,
             temperature=temperature,
             accept=lambda reply: [self.entry(reply, self.sources)],
@@ -120,12 +117,16 @@ class SeatTurn:
         return self.mask.labels.get(self.seat) or self.context.names[self.seat]
 
     @cached_property
-    def task(self) -> str:
-        return self.text(self.step.prompt)
-
-    @cached_property
     def schema(self) -> Schema:
-        schema = self._schemas.schema(self.step.returns) or closed({})
+        return self._schemas.schema(self.step.returns) or closed({})
+
+    def task(self, small: bool = False) -> str:
+        return self.text(self.step.worded_for(small).prompt)
+
+    def schema_for(self, small: bool) -> Schema:
+        if not small:
+            return self.schema
+        schema = self._schemas.schema(self.step.worded_for(small).returns) or closed({})
         for path, template in self.step.lead_ins.items():
             lead, field = one_line(self.text(template)), inside(schema, path)
             if lead and field:
@@ -134,6 +135,15 @@ class SeatTurn:
             for field in [it for it in schema["properties"].values() if "enum" in it][:1]:
                 field.setdefault("x-says", {})
         return schema
+
+    def _wording(self, small: bool) -> Wording:
+        seat = self.context.seat(self.seat)
+        task = prompts.sections(
+            f"## Your part\n{prompts.card(seat, self.name, small)}",
+            prompts.knowledge(seat),
+            f"## Your task\n{self.task(small)}",
+        )
+        return Wording(task, self.schema_for(small))
 
     def entry(self, reply: dict[str, Any], sources: tuple[str, ...]) -> Entry:
         """The entry for a reply that fits the schema. Raises ReplyError if it fails a check."""

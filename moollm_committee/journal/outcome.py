@@ -81,6 +81,7 @@ class Spending(Struct, frozen=True):
     cost: float | None = 0.0
     lost_cost: float = 0.0
     seconds: float = 0.0
+    cache_saving: float = 0.0
 
 
 class Absence(Struct, frozen=True):

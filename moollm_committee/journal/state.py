@@ -171,6 +171,7 @@ class RunState:
             cost=None if usage.cost is None else round(usage.cost + unsettled, 8),
             lost_cost=round(self.lost + unsettled, 8),
             seconds=round(self.seconds, 2),
+            cache_saving=round(usage.saved, 8),
         )
         return replace(
             outcome,

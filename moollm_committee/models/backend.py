@@ -86,9 +86,7 @@ class Backend(ABC):
     def __init__(self, model: Model, price: Price | None) -> None:
         self.model = model
         self.price = price
-        self.profile = Profile(
-            small=model.small, hints=model.profile != "capable", window=model.window
-        )
+        self.profile = Profile(small=model.small, window=model.window)
         self.provider = model.id.partition("/")[0]  # Models of one provider share its limits.
 
     @abstractmethod

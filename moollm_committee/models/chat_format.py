@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 from moollm_committee.messages import Image, Message, Schema, Text, ToolCall, ToolResult
@@ -11,15 +12,15 @@ Json = dict[str, Any]
 _PORTABLE = {"type", "enum", "description", "minimum", "maximum", "minItems", "maxItems"}
 
 
-def chat_messages(messages: Iterable[Message], marked: bool = False) -> Iterator[Json]:
-    """If `marked`, the shared parts carry the marks up to which Claude caches."""
+def chat_messages(messages: Iterable[Message], mark: Json | None = None) -> Iterator[Json]:
+    """`mark` is what the provider wants added to a block at which a cached prefix ends."""
     for message in messages:
         for part in message.parts:
             if isinstance(part, ToolResult):
                 yield {"role": "tool", "tool_call_id": part.call, "content": part.text}
         shown = [part for part in message.parts if isinstance(part, Text | Image)]
-        is_plain = all(isinstance(it, Text) and not (marked and it.shared) for it in shown)
-        content = message.text if is_plain else _blocks(shown, marked)
+        is_plain = all(isinstance(it, Text) and not (mark and it.shared) for it in shown)
+        content = message.text if is_plain else _blocks(shown, mark or {})
         if calls := [_call(part) for part in message.parts if isinstance(part, ToolCall)]:
             yield {"role": message.role, "content": content or None, "tool_calls": calls}
         elif content:
@@ -40,18 +41,15 @@ def strict(schema: Schema) -> Schema:
     return result
 
 
-def _blocks(parts: Sequence[Text | Image], marked: bool) -> list[Json]:
+def _blocks(parts: Sequence[Text | Image], mark: Json) -> list[Json]:
     blocks: list[Json] = []
-    shared: list[Json] = []
     for n, part in enumerate(parts, 1):
         if isinstance(part, Image):
             url = f"data:{part.media_type};base64,{b64encode(part.data).decode()}"
             blocks.append({"type": "image_url", "image_url": {"url": url}})
         elif part.text.strip():
-            blocks.append({"type": "text", "text": part.text + "\n\n" * (n < len(parts))})
-            shared += blocks[-1:] * (marked and part.shared)
-    for block in shared[:1] + shared[-1:]:  # Every call shares the first, and later calls the last.
-        block["cache_control"] = {"type": "ephemeral"}
+            text = part.text + "\n\n" * (n < len(parts))
+            blocks.append({"type": "text", "text": text, **deepcopy(mark if part.mark else {})})
     return blocks
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from moollm_committee.journal.outcome import Outcome, Vote
+from moollm_committee.journal.outcome import Outcome, Spending, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, money, type_of
 from moollm_committee.rules.votes import ABSTAIN, label
@@ -108,11 +108,20 @@ def _dissent(vote: Vote, names: Names) -> str:
     return f"{lead}: {vote['reason']}" if vote["reason"] else lead
 
 
+def _caching(usage: Spending) -> str:
+    read = f"{usage.cached_tokens:,} of the tokens in were read from a cache"
+    if usage.cache_saving < 0:
+        return f"{read}. Writing to it cost {money(-usage.cache_saving)} more than that saved."
+    return f"{read}, which saved {money(usage.cache_saving)}." if usage.cache_saving else f"{read}."
+
+
 def footnotes(outcome: Outcome, state: RunState) -> Iterator[str]:
     usage, models = outcome.usage, sorted(set(outcome.models.values()))
     tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
     spent = f"{plural(usage.calls, 'call')}, {tokens}, {money(usage.cost)}"
     yield f"Run {outcome.run}: {outcome.protocol}, {outcome.mode}, {spent}."
+    if usage.cached_tokens or usage.cache_saving:
+        yield _caching(usage)
     if lost := usage.lost_cost:
         yield f"That includes {money(lost)}, the most that replies lost on their way could cost."
     if len(models) > 1:

@@ -1,29 +1,22 @@
 """What can be known about a plan before its first call: whether it can run, and what it costs."""
 
-import math
 from collections import Counter
-from collections.abc import Collection, Sequence
-from functools import cache, cached_property
-from operator import sub
+from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from moollm_committee.engine.forecast import Expected, Forecast, forecast
 from moollm_committee.engine.fusion import check_fusable
-from moollm_committee.engine.host import RunError
-from moollm_committee.engine.requests import reply_limit
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
 from moollm_committee.models.access import Access
-from moollm_committee.models.gateway import FRAMING_TOKENS, Gateway
+from moollm_committee.models.gateway import Gateway
 from moollm_committee.project.attachments.collect import largest
 from moollm_committee.project.outputs import check_writable
+from moollm_committee.runs.costs import Costs
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
 from moollm_committee.specs.protocols.types import StepBlock
-from moollm_committee.text import significant
-
-_OVERCOUNT = 3  # A reservation counts prose as up to so many times the tokens that it has.
 
 
 class Preflight:
@@ -34,14 +27,7 @@ class Preflight:
         self.gateway = gateway
         self.access = Access(plan, config)
         self.model = cache(self.access.model)
-
-    @cached_property
-    def calls(self) -> Forecast:
-        try:
-            limits = {name: self.access.settings(name).max_tokens for name in self.names()}
-            return forecast(self.plan, limits)
-        except RunError as error:
-            raise InputError(error.message, error.remedy) from error
+        self.costs = Costs(plan, self.access, gateway)
 
     def check(self, caps: Capped) -> list[str]:
         """Raises InputError if the plan cannot run. Returns what the user should be told."""
@@ -82,7 +68,8 @@ class Preflight:
         return notes
 
     def manifest(self) -> dict[str, Any]:
-        plan, (first_pass, worst_case) = self.plan, self.calls
+        plan, costs = self.plan, self.costs
+        first_pass, worst_case = costs.calls
         return {
             "_type": "manifest",
             "committee": plan.committee_name,
@@ -102,18 +89,12 @@ class Preflight:
             "calls": len(first_pass),
             "worst_case_calls": len(worst_case),
             "estimated_tokens": sum(call.input_tokens + call.output_tokens for call in first_pass),
-            "estimated_cost": self._cost(first_pass),
-            "worst_case_cost": self._cost(worst_case),
-            "cap_needed": self._cap_needed(worst_case),
+            "estimated_cached_tokens": sum(use.read for use in costs.cache_use(first_pass)),
+            "estimated_cost": costs.likely(first_pass),
+            "uncached_cost": costs.likely(first_pass, cached=False),
+            "worst_case_cost": costs.likely(worst_case, cached=False),
+            "cap_needed": costs.cap_needed(),
         }
-
-    def share_needed(self) -> tuple[int, float]:
-        """The calls and likely cost with every revision, and room to reserve one more call."""
-        calls = self.calls.worst_case
-        reserved = max(
-            (self._worst_cost(it, it.input_tokens - it.fixed_tokens) for it in calls), default=0
-        )
-        return len(calls), (self._cost(calls) or 0) + reserved
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(seat.model for seat in self.plan.seats.values()))
@@ -122,34 +103,10 @@ class Preflight:
         models = (self.model(self.plan.seats[id].model) for id in seats)
         return {model.identity: model.id for model in models}
 
-    def _cost(self, calls: Sequence[Expected]) -> float | None:
-        prices = {name: self.gateway.price(self.model(name)) for name in self.names()}
-        total = 0.0
-        for call in calls:
-            if (price := prices[call.model]) is None:
-                return None
-            total += call.input_tokens * price.input + call.output_tokens * price.output
-        return significant(total / 1e6, 6)
-
-    def _cap_needed(self, calls: Sequence[Expected]) -> float | None:
-        """Every call at its worst, with room for one at a time to reserve more than that."""
-        if self._cost(calls) is None:
-            return None
-        bills = [self._worst_cost(call, call.most_heard) for call in calls]
-        reserves = (self._worst_cost(call, _OVERCOUNT * call.most_heard) for call in calls)
-        spare = max(map(sub, reserves, bills), default=0)
-        return math.ceil((sum(bills) + spare) * 100) / 100
-
-    def _worst_cost(self, call: Expected, heard: int) -> float:
-        read = call.most_fixed + heard + FRAMING_TOKENS
-        model, chosen = self.model(call.model), self.access.settings(call.model)
-        limit = reply_limit(call.output_tokens, self.gateway.profile(model), chosen)
-        return self.gateway.worst_cost(model, read, limit)
-
     def _check_windows(self) -> list[str]:
         windows = {name: self.gateway.profile(self.model(name)).window for name in self.names()}
         notes = []
-        for call in self.calls.worst_case:
+        for call in self.costs.calls.worst_case:
             window = windows[call.model]
             likely = call.input_tokens + call.output_tokens
             if window is None or likely <= window:

@@ -92,7 +92,8 @@ def _task(state: RunState, plan: Plan, place: str, seats: Sequence[str]) -> Iter
             yield from _surroundings(state, plan, step, seats, _ALL_SURROUNDINGS)
             return
         if isinstance(step, Ask) and step.path == path.rpartition("/")[0]:
-            yield from (step.prompt, step.returns, step.lead_ins, step.temperature, step.anonymous)
+            yield from (step.prompt, step.returns, step.small, step.lead_ins)
+            yield from (step.temperature, step.anonymous)
             yield place in state.replies and step.checks  # Only a retry is told of them.
             used = [uses(source, template=is_template) for source, is_template in texts_of(step)]
             names = {name for it in used for name in it.names} | {*["others"] * step.anonymous}

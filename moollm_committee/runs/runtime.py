@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from moollm_committee.models.agents import commands
 from moollm_committee.models.backend import Model
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
+from moollm_committee.runs.costs import Costs
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.reuse import CallKey, origin_of, reusable_replies
 from moollm_committee.specs.config import Config
@@ -69,6 +71,8 @@ class Runtime:
 
     async def send(self, call: Call, request: Request) -> Reply:
         model, reused = self._access.model(call.model), self._reused(call)
+        if request.cached and call.model in self._called_once:
+            request = msgspec.structs.replace(request, cached=False)
         key = self.journal.keep(request)
 
         def requested(worst_cost: float) -> None:
@@ -119,6 +123,10 @@ class Runtime:
         """Each launch has a folder of its own, so running again loses nothing."""
         name = f"{slug(place)}-{self.state.launches[place]}"
         return self.journal.path.parent / "executions" / self.state.id / name
+
+    @cached_property
+    def _called_once(self) -> set[str]:
+        return Costs(self.state.plan, self._access, self.gateway).called_once
 
     @property
     def _access(self) -> Access:

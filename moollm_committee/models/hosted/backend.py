@@ -105,7 +105,6 @@ class Hosted(Backend):
             # Of a model that is not listed, only its server can say.
             tools=bool(self._facts.get("supports_function_calling", not self._is_listed)),
             images=bool(self._facts.get("supports_vision", not self._is_listed)),
-            caching="marked" if self._is_claude else "automatic",
         )
         self._dialect = Dialect(seed=takes(self._name, self._vendor, seed=1))
         self._ollama_window = model.window or 8192
@@ -205,7 +204,7 @@ class Hosted(Backend):
         return takes(self._name, self._vendor, **parameters)
 
     def _arguments(self, request: Request, stream: bool) -> dict[str, Any]:
-        arguments = self._dialect.arguments(request, self.profile.caching == "marked", stream)
+        arguments = self._dialect.arguments(request, None, stream)
         if self._passes_effort and "reasoning_effort" in arguments:
             arguments["allowed_openai_params"] = ["reasoning_effort"]
         if self._vendor in OLLAMA:

@@ -147,6 +147,7 @@ class _Checker:
         names = self.visible(step) | set(() if step.role == HUMAN else SEAT_NAMES)
         names |= {"target"} if step.per else set()
         self.expression(step.prompt, (*at, "prompt"), names, template=True)
+        self.expression(step.small.prompt, (*at, "small", "prompt"), names, template=True)
         for template in step.lead_ins.values():
             self.expression(template, (*at, "lead_in"), names, template=True)
         for part in step.returns.parts():

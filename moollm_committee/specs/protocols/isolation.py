@@ -67,6 +67,7 @@ def texts_of(step: Ask | Exec) -> list[tuple[str, bool]]:
     """A step's own templates and expressions, each with whether it is a template."""
     templates, sources = [step.prompt], []
     if isinstance(step, Ask):
+        templates += filter(None, [step.small.prompt])
         templates += [*step.lead_ins.values(), *(check.otherwise for check in step.checks)]
         sources = [*(part.source for part in step.returns.parts()), *(c.that for c in step.checks)]
     return [*((it, True) for it in templates), *((it, False) for it in sources if it)]

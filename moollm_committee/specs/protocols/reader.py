@@ -23,6 +23,7 @@ from moollm_committee.specs.protocols.types import (
     Output,
     Protocol,
     Role,
+    SmallForm,
     Step,
     StepBlock,
     Stop,
@@ -225,8 +226,19 @@ class _Reader:
             returns=returns,
             lead_ins=self.lead_ins(keys.get("lead_in"), returns, (*at, "lead_in")),
             checks=_checks(keys.get("check", [])),
+            small=self.small_form(keys.get("small", {}), returns, (*at, "small")),
             **_given(keys, *passed),
         )
+
+    def small_form(self, keys: dict[str, Any], own: Shape, at: Location) -> SmallForm:
+        if "returns" not in keys:
+            return SmallForm(keys.get("prompt"))
+        returns = read_returns(self.document, keys["returns"], at := (*at, "returns"))
+        if not returns.fits(own):
+            cause = "a small model's reply would not fit the step's own returns."
+            fix = "Give the same fields. Change only their order, lengths and descriptions."
+            self.document.report(at, cause, fix)
+        return SmallForm(keys.get("prompt"), returns)
 
     def lead_ins(self, written: Any, returns: Shape, at: Location) -> dict[str, str]:
         prose = list(returns.prose())

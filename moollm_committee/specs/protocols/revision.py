@@ -25,6 +25,7 @@ def redraft(protocol: Protocol, author: Ask) -> list[Step]:
         when=None,
         sees=(*author.sees, Selector(author.name, "own"), Selector(CRITIQUE)),
         prompt=author.prompt + _AGAIN,
+        small=replace(author.small, prompt=author.small.prompt and author.small.prompt + _AGAIN),
     )
     every = list(protocol.all_steps())
     steps: list[Step] = [again]

@@ -43,6 +43,21 @@ class Shape(Struct, frozen=True, omit_defaults=True):
         for part in [self.item] if self.item else self.fields.values():
             yield from part.parts()
 
+    def fits(self, other: "Shape") -> bool:
+        """Whether every reply of this shape has the other. Lengths of text bind nobody."""
+        same = ("kind", "optional", "choices", "source")
+        if any(getattr(self, key) != getattr(other, key) for key in same):
+            return False
+        if other.low is not None and other.high is not None:
+            ends = self.low, self.high
+            if not all(end is not None and other.low <= end <= other.high for end in ends):
+                return False
+        if self.item and other.item:
+            return self.item.fits(other.item)
+        return self.fields.keys() == other.fields.keys() and all(
+            field.fits(other.fields[name]) for name, field in self.fields.items()
+        )
+
     def prose(self) -> Iterator[str]:
         """The names of the fields that hold text. One inside another is `outer.inner`."""
         for name, field in self.fields.items():

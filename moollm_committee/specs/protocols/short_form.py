@@ -43,7 +43,9 @@ def expand(document: Document, frame: Document) -> None:
     for n, vote in ((0, opening), (-1, closing)):
         if steps[n][0].get("votes"):
             step, at = steps[n]
-            steps[n] = {**vote, **{key: step[key] for key in ("id", "title", "prompt")}}, at
+            own = {key: step[key] for key in ("id", "title", "prompt")}
+            small = {key: it for key, it in vote.get("small", {}).items() if key != "prompt"}
+            steps[n] = {**vote, **own, "small": small}, at
     if steps[-1][0].get("into") != closing["into"]:
         steps.append(({**closing, "id": _CLOSING_VOTE}, steps[-1][1]))
     first_vote = next(step["id"] for step, _ in steps if "returns" in step)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from moollm_committee.record import Selector
 from moollm_committee.specs.protocols.shapes import Shape
@@ -49,6 +50,13 @@ class Check(Struct, frozen=True):
     otherwise: str
 
 
+class SmallForm(Struct, frozen=True, omit_defaults=True):
+    """What a small model is given in place of a step's own words."""
+
+    prompt: str | None = None
+    returns: Shape | None = None  # Whatever fits this fits the step's own shape too.
+
+
 class Output(Struct, frozen=True, omit_defaults=True):
     deliverable: tuple[str, ...] = ()
     decision: str | None = None
@@ -92,6 +100,13 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     checks: tuple[Check, ...] = ()
     quorum: int | None = None
     temperature: float | None = None
+    small: SmallForm = SmallForm()
+
+    def worded_for(self, small: bool) -> "Ask":
+        if not small:
+            return self
+        prompt, returns = self.small.prompt or self.prompt, self.small.returns or self.returns
+        return replace(self, prompt=prompt, returns=returns)
 
 
 class Compute(BaseStep, frozen=True, kw_only=True, tag="compute"):

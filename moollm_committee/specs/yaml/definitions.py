@@ -171,6 +171,7 @@ _STEP = {
     "stage": text("The console command that runs it.", allowed=STAGES),
 }
 _INTO = {"into": text("A name of which this step publishes a newer version.")}
+_RETURNS = table("The reply's fields and their shapes.", anything("A shape."), empty=False)
 _SEES = {"sees": items("Names, each with an optional own, others, target, received or all.")}
 _STEP_LIST = items("Steps, in order.", anything("A step."), empty=False)
 
@@ -188,7 +189,11 @@ STEPS: dict[str, Definition] = {
         "approval": flag("A person's go-ahead, which --yes can give."),
         "prompt": text("The task, as a template."),
         "lead_in": anything("A template for the reply's first words, or one for each field."),
-        "returns": table("The reply's fields and their shapes.", anything("A shape."), empty=False),
+        "returns": _RETURNS,
+        "small": block(
+            "What a small model is given instead.",
+            {"prompt": text("A shorter task, as a template."), "returns": _RETURNS},
+        ),
         "check": items("Conditions on the reply.", block("A condition.", _CHECK)),
         "quorum": whole("The fewest replies to go on with. The default is a majority.", min=0),
         "temperature": number("Sampling temperature, for seats that set none.", min=0, max=2),

@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from moollm_committee.errors import CommitteeError, InputError
-from moollm_committee.plain_text import money
+from moollm_committee.plain_text import likely_and_worst
 from moollm_committee.reports.comparison import side_by_side
 from moollm_committee.reports.saving import with_record
 from moollm_committee.reports.summary import summary
@@ -33,7 +33,7 @@ async def present(session: Session, text: str) -> None:
     manifest = await session.client.manifest(await asyncio.to_thread(session.full_plan))
     calls = f"Up to {plural(manifest['calls'], 'call')} before any revision"
     session.view.show(
-        literal(f"{calls}, {money(manifest['estimated_cost'])}.", "dim"),
+        literal(f"{calls}, {likely_and_worst(manifest)}.", "dim"),
         *(literal(note, "yellow") for note in manifest["notes"]),
         literal(session.advice),
     )

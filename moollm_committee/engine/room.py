@@ -1,0 +1,41 @@
+"""How many tokens a reply may take, with the thinking that goes before it."""
+
+from moollm_committee.messages import ModelSettings, Profile
+
+SMALL_ROOM = 1024
+CAPABLE_ROOM = 8192
+THINKING_ROOM = 25_000
+_DEEPER_THINKING = {"high": 32_000, "xhigh": 48_000, "max": 64_000}
+
+
+def reply_limit(
+    typical: int, profile: Profile, chosen: ModelSettings, prompt: int, cut_offs: int = 0
+) -> int:
+    """The user's own limit or, failing that, one that doubles with each cut-off."""
+    if chosen.max_tokens:
+        return chosen.max_tokens
+    limit = (room_for(typical, profile) + _thinking_room(profile, chosen)) << min(cut_offs, 4)
+    if profile.window and not profile.small:
+        # Many servers refuse a limit that does not fit beside the prompt, whose size is a guess.
+        return min(limit, max(least_room(typical), profile.window - prompt * 5 // 4))
+    return limit
+
+
+def room_for(typical: int, profile: Profile) -> int:
+    """For the reply alone."""
+    return max(SMALL_ROOM if profile.small else CAPABLE_ROOM, 3 * typical)
+
+
+def least_room(typical: int) -> int:
+    """With less than this, a call is not worth making."""
+    return max(SMALL_ROOM, 2 * typical)
+
+
+def likely_thinking(profile: Profile, chosen: ModelSettings) -> int:
+    """An allowance for estimates. Few calls come near their room."""
+    return _thinking_room(profile, chosen) // 25
+
+
+def _thinking_room(profile: Profile, chosen: ModelSettings) -> int:
+    thinks = profile.reasons or chosen.effort not in (None, "none")
+    return _DEEPER_THINKING.get(chosen.effort or "", THINKING_ROOM) if thinks else 0

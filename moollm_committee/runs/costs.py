@@ -1,0 +1,110 @@
+"""What a plan is likely to cost, and the most that it could."""
+
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from operator import sub
+from typing import NamedTuple
+
+from moollm_committee.engine.forecast import Expected, Forecast, Material, forecast
+from moollm_committee.engine.host import RunError
+from moollm_committee.engine.requests import uses_cache
+from moollm_committee.engine.room import likely_thinking, reply_limit
+from moollm_committee.errors import InputError
+from moollm_committee.messages import WORTH_CACHING, ModelSettings, Profile
+from moollm_committee.models.access import Access
+from moollm_committee.models.gateway import FRAMING_TOKENS, Gateway
+from moollm_committee.specs.plan import Plan
+from moollm_committee.text import significant
+
+_OVERCOUNT = 3  # A reservation counts prose as up to so many times the tokens that it has.
+_RECALLED = 8  # How many of a model's latest prefixes a call is compared with.
+
+
+class CacheUse(NamedTuple):
+    read: int = 0
+    written: int = 0
+
+
+class Costs:
+    """Each cost is None if some model has no price."""
+
+    def __init__(self, plan: Plan, access: Access, gateway: Gateway) -> None:
+        self._plan = plan
+        self._access = access
+        self._gateway = gateway
+        self._model = cache(access.model)
+        self._traits = cache(self._look_up)
+
+    @cached_property
+    def calls(self) -> Forecast:
+        try:
+            return forecast(self._plan, self._traits)
+        except RunError as error:
+            raise InputError(error.message, error.remedy) from error
+
+    @cached_property
+    def called_once(self) -> set[str]:
+        """Models for which a cache would be written, and never read."""
+        counts = Counter(call.model for call in self.calls.first_pass)
+        return {model for model, count in counts.items() if count == 1}
+
+    def likely(self, calls: Sequence[Expected], cached: bool = True) -> float | None:
+        total = 0.0
+        for call, use in zip(calls, self.cache_use(calls), strict=True):
+            if (price := self._gateway.price(self._model(call.model))) is None:
+                return None
+            profile, chosen = self._traits(call.model)
+            read: float = call.input_tokens
+            if cached and profile.caching:
+                read += profile.caching.change(*use)
+            written = call.output_tokens + likely_thinking(profile, chosen)
+            total += read * price.input + written * price.output
+        return significant(total / 1e6, 6)
+
+    def cache_use(self, calls: Sequence[Expected]) -> Iterator[CacheUse]:
+        """As `models/prompt_cache.py` will arrange it, if no entry expires."""
+        held: defaultdict[str, deque[Material]] = defaultdict(lambda: deque(maxlen=_RECALLED))
+        first: dict[str, CacheUse] = {}  # Of the call that began each model's latest round.
+        for call in calls:
+            earlier, size = held[call.model], call.material.tokens
+            if call.model in self.called_once or not uses_cache(self._traits(call.model)[0], size):
+                yield CacheUse()
+            elif earlier and earlier[-1] is call.material:
+                read, written = first[call.model]
+                yield CacheUse(read + written * (written >= WORTH_CACHING))
+            else:
+                read = max((_in_common(it, call.material) for it in earlier), default=0)
+                earlier.append(call.material)
+                first[call.model] = CacheUse(read, size - read)
+                yield first[call.model]
+
+    def cap_needed(self) -> float | None:
+        """Every call at its worst, with room for one at a time to reserve more than that."""
+        calls = self.calls.worst_case
+        if self.likely(calls) is None:
+            return None
+        bills = [self._worst(call, call.most_heard) for call in calls]
+        reserves = (self._worst(call, _OVERCOUNT * call.most_heard) for call in calls)
+        spare = max(map(sub, reserves, bills), default=0)
+        return math.ceil((sum(bills) + spare) * 100) / 100
+
+    def share_needed(self) -> tuple[int, float]:
+        """The calls and likely cost with every revision, and room to reserve one more call."""
+        calls = self.calls.worst_case
+        reserves = (self._worst(it, it.input_tokens - it.fixed_tokens) for it in calls)
+        return len(calls), (self.likely(calls) or 0) + max(reserves, default=0)
+
+    def _worst(self, call: Expected, heard: int) -> float:
+        limit = reply_limit(call.output_tokens, *self._traits(call.model), call.fixed_tokens)
+        read = call.most_fixed + heard + FRAMING_TOKENS
+        return self._gateway.worst_cost(self._model(call.model), read, limit)
+
+    def _look_up(self, name: str) -> tuple[Profile, ModelSettings]:
+        return self._gateway.profile(self._model(name)), self._access.settings(name)
+
+
+def _in_common(earlier: Material, later: Material) -> int:
+    goes_on = all(later.heard.get(name, 0) >= tokens for name, tokens in earlier.heard.items())
+    return min(earlier.given, later.given) + goes_on * sum(earlier.heard.values())
