@@ -1,22 +1,18 @@
 """Reads a model's reply, or says why it cannot be used."""
 
-import json
 import math
 import re
 from typing import Any
 
-import jiter
 from jsonschema import Draft202012Validator
 
+from moollm_committee.engine import loose_json
 from moollm_committee.errors import ReplyError
 from moollm_committee.messages import Reply, Schema
 from moollm_committee.specs.yaml.documents import scalar
 from moollm_committee.text import TRUTH, fold, well_formed
 
-_OBJECT_START = re.compile(r'\{\s*["}]')
-_THOUGHT = re.compile(r"<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)
 _PAIR = re.compile(r"(.*) \((.*)\)", re.DOTALL)
-_MOST_FALSE_STARTS = 200  # Keeps a reply that is all braces from taking quadratic time.
 
 
 def read_reply(reply: Reply, schema: Schema) -> dict[str, Any]:
@@ -26,11 +22,17 @@ def read_reply(reply: Reply, schema: Schema) -> dict[str, Any]:
         raise ReplyError("it was cut off at the token limit", "Be briefer.")
     if not reply.text.strip():
         raise ReplyError("it was empty")
-    objects = _objects(reply.text)
-    if not objects:
+    objects = list(loose_json.objects(reply.text))
+    relevant = [it for it in objects if any(key in schema["properties"] for key in it.keys)]
+    if relevant and relevant[-1].value is None:  # An earlier one is a draft, and cannot stand in.
+        raise ReplyError(
+            "its JSON was unfinished or not valid",
+            "Close every string and bracket, and escape each quote and backslash inside a string.",
+        )
+    values = [it.value for it in relevant or objects if it.value is not None]
+    if not values:
         raise ReplyError("it held no JSON object")
-    relevant = [found for found in objects if found.keys() & schema["properties"].keys()]
-    return conform((relevant or objects)[-1], schema)
+    return conform(values[-1], schema)
 
 
 def conform(value: Any, schema: Schema) -> dict[str, Any]:
@@ -47,31 +49,7 @@ def conform(value: Any, schema: Schema) -> dict[str, Any]:
 
 def read_partial(text: str) -> dict[str, Any]:
     """As much of an unfinished reply as can be read."""
-    _, brace, rest = _THOUGHT.sub("", text).partition("{")
-    try:
-        value = jiter.from_json(
-            (brace + rest).encode(errors="replace"), partial_mode="trailing-strings"
-        )
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def _objects(text: str) -> list[dict[str, Any]]:
-    """The outermost JSON objects in `text`, apart from drafts inside a thought."""
-    decoder = json.JSONDecoder(strict=False)  # Models put real line breaks in strings.
-    objects, at, false_starts = [], 0, 0
-    while (start := _OBJECT_START.search(text, at)) and false_starts < _MOST_FALSE_STARTS:
-        thought = _THOUGHT.search(text, at)
-        if thought and thought.start() < start.start():
-            at = thought.end()
-            continue
-        try:
-            found, at = decoder.raw_decode(text, start.start())
-            objects.append(found)
-        except (ValueError, RecursionError):
-            at, false_starts = start.start() + 1, false_starts + 1
-    return objects
+    return loose_json.beginning(text)
 
 
 def _tidy(value: Any, schema: Schema) -> Any:

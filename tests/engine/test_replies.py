@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -61,6 +62,78 @@ def test_the_final_object_is_found_and_tidied(text):
 def test_an_unreadable_ballot_is_never_a_vote(reply, reason):
     with pytest.raises(ReplyError, match=reason):
         read_reply(reply, SCHEMA)
+
+
+def with_reason(written):
+    return TEXT.replace(CLEAN["reason"], written)
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        r"\(x \ge 3\)",
+        r"C:\Users",
+        r"See C:\Users\new\temp\report.txt, or D:\temp\Old.",
+        r"$\frac{a}{b} \times \beta \rho \theta \text{kg} \underline{x}$",
+        r"\(a \neq b \to \tau\)",
+        r"Match \bfoo\b, or \d+\.\w*",
+        'He said "no", and left.',
+        'Both "a" and "b" hold for \\(x\\).',
+    ],
+)
+def test_what_was_left_unescaped_is_kept(reason):
+    assert read_reply(Reply(with_reason(reason)), SCHEMA) == CLEAN | {"reason": reason}
+
+
+def test_true_escapes_beside_it_are_still_read():
+    written = r"\(x\)\nnext \"C:\Users\"\n\tOption B:\nnone C:\Users\nThen \\n \u00e9\r\n."
+    meant = '\\(x\\)\nnext "C:\\Users"\n\tOption B:\nnone C:\\Users\nThen \\n é\r\n.'
+    assert read_reply(Reply(with_reason(written)), SCHEMA)["reason"] == meant
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: text,
+        lambda text: f"Here it is:\n```json\n{text}\n```\nSay if {{more}} is needed.",
+        lambda text: text.removesuffix("}") + "0,\n}",
+        lambda text: text.replace('", "confidence": 0.5}', '"\n"confidence": 0.5}'),
+    ],
+    ids=["sound", "fenced", "a comma too many", "a comma too few"],
+)
+def test_long_markdown_with_code_is_read_to_the_letter(spoil):
+    code = Path(__file__).read_text()  # Full of braces, quotes, backslashes and <think>.
+    value = CLEAN | {"reason": f"```json\n{DRAFT}\n```\n\n## Code\n\n```python\n{code}```"}
+    assert read_reply(Reply(spoil(json.dumps(value))), SCHEMA) == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"vote": "yes", "confidence": 1, "reason": "Use {x}',
+        '{"vote": "yes", "confidence": 1, "reason": "Use {"a": "b"}',
+        '{"vote": "yes", "confidence": 1, "reason": "Set "x", "y": "z" too"}',
+        '{"vote": "yes", "reason": "Fine.", "confidence": 0.9 or 0.1}',
+        '{"vote": "yes", "confidence": 1, "reason": }',
+        f"First {DRAFT}, but on reflection {TEXT[:-9]}",
+        f'{{"reason": "Do not write {DRAFT} but',
+    ],
+)
+def test_a_repair_never_invents_or_drops_anything(text):
+    with pytest.raises(ReplyError, match="unfinished or not valid"):
+        read_reply(Reply(text), SCHEMA)
+
+
+def test_no_beginning_of_a_reply_passes_for_the_whole():
+    text = json.dumps({"vote": "yes", "confidence": 1, "reason": f'A {{"b"}} \\ {DRAFT} }} c'})
+    for end in range(len(text)):
+        with pytest.raises(ReplyError):
+            read_reply(Reply(text[:end]), SCHEMA)
+
+
+def test_an_unfinished_reply_is_mended_too():
+    reason = "If \\(x \\ge 3\\),\nthen <think> is"
+    assert read_partial(f'<think>{DRAFT}</think>{{"reason": "{reason}') == {"reason": reason}
 
 
 def test_an_unfinished_reply_is_read_as_far_as_it_goes():
