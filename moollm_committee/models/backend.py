@@ -1,7 +1,7 @@
 """What the gateway needs from each kind of model."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -9,6 +9,12 @@ from moollm_committee.backends import backend_of
 from moollm_committee.errors import ProviderError
 from moollm_committee.messages import Profile, Reply, Request
 from moollm_committee.specs.config import Command, Price
+
+_REMEDIES = {
+    "down": "Try again once the provider is reachable.",
+    "throttled": "Try again later, or ask the provider for a higher rate limit.",
+    "unreadable": "Check that the API base and the provider in the model's name suit the server.",
+}
 
 
 class Model(Struct, frozen=True):
@@ -58,22 +64,24 @@ class Observer(Protocol):
 
 
 class RetryableError(ProviderError):
-    """A failure that waiting may cure."""
+    """A failure that waiting may cure.
+
+    The provider is `down`, or the call was `throttled`, or what came back was `unreadable`.
+    """
 
     def __init__(
         self,
         message: str,
         label: str,
+        kind: Literal["down", "throttled", "unreadable"] = "down",
         *,
         retry_after: float | None = None,
-        throttled: bool = False,
         billed: bool = False,
     ) -> None:
-        remedy = "Try again once the provider is reachable."
-        super().__init__(message, remedy, "unavailable", billed=billed)
+        super().__init__(message, _REMEDIES[kind], "unavailable", billed=billed)
         self.label = label
+        self.kind = kind
         self.retry_after = retry_after
-        self.throttled = throttled
 
 
 class RequestAdapted(Exception):

@@ -24,7 +24,7 @@ from moollm_committee.messages import (
 from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.catalog import backend_class
-from moollm_committee.models.pacing import LONGEST_WAIT, Pace, backoff, pause
+from moollm_committee.models.pacing import Pace, Retries, pause
 from moollm_committee.specs.config import Config, Price
 
 TRIES = 4
@@ -80,7 +80,7 @@ class Gateway:
             backend, request, budget, observer, stream, slot, self._paces[backend.provider]
         )
         try:
-            return await (call.patiently() if self.patient else call.with_retries(TRIES))
+            return await (call.patiently() if self.patient else call.with_retries(Retries(TRIES)))
         except ProviderError as error:
             if error.fault == "refused":
                 self.refused = self.refused or error
@@ -118,37 +118,30 @@ class _Call:
             await self.pace.until_up(self.observer)
             outages = self.pace.outages
             try:
-                return await self.with_retries(TRIES, longest_wait=float("inf"))
+                return await self.with_retries(Retries(TRIES, patient=True))
             except RetryableError:
                 if not await self.pace.outlast(outages, self._probe, self.observer):
                     # The request is at fault, unless an outage ended just before the probe.
-                    return await self.with_retries(1)
+                    return await self.with_retries(Retries(1))
 
-    async def with_retries(self, tries: int, longest_wait: float = 2 * LONGEST_WAIT) -> Reply:
-        failures = 0
+    async def with_retries(self, retries: Retries) -> Reply:
         while True:
             try:
                 return await self._send()
             except RequestAdapted:
                 continue  # A backend has only a few forms to try.
             except RetryableError as failure:
-                failures += 1
-                wait = backoff(failure, failures)
-                if wait > longest_wait:
-                    failure.remedy = f"It asks for a wait of {wait:,.0f} s. Try again after that."
-                    raise
-                if failure.throttled:
+                wait = retries.wait_after(failure)
+                if failure.kind == "throttled":
                     self.pace.cool_down(wait)
-                if failures == tries:
-                    raise
                 await pause(wait, failure.label, self.observer)
 
     async def _probe(self) -> RetryableError | None:
         tiny = Request(self.request.model, (_PROBE,), {}, ModelSettings(max_tokens=16))
         try:
-            await replace(self, request=tiny, stream=False, is_probe=True).with_retries(1)
+            await replace(self, request=tiny, stream=False, is_probe=True).with_retries(Retries(1))
         except RetryableError as failure:
-            return failure
+            return None if failure.kind == "unreadable" else failure  # It did answer.
         except ProviderError as error:
             if error.fault == "refused":
                 raise

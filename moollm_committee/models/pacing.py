@@ -11,6 +11,7 @@ from moollm_committee.models.backend import Observer, RetryableError
 
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 60.0
+LONGEST_THROTTLING = 600.0  # From a request's first 429 to its last try.
 
 
 def backoff(failure: RetryableError, failures: int) -> float:
@@ -24,6 +25,38 @@ def backoff(failure: RetryableError, failures: int) -> float:
 async def pause(seconds: float, reason: str, observer: Observer) -> None:
     observer.status(f"{reason}: trying again in {math.ceil(seconds)} s")
     await asyncio.sleep(seconds)
+
+
+class Retries:
+    """Whether and when one request goes again. Throttling uses up time, and the rest use up tries.
+
+    A `patient` request waits for as long as the provider asks.
+    """
+
+    def __init__(self, tries: int, *, patient: bool = False) -> None:
+        self._tries = tries
+        self._patient = patient
+        self._failures = 0
+        self._throttles = 0
+        self._throttled_until = math.inf
+
+    def wait_after(self, failure: RetryableError) -> float:
+        """The seconds until the next try. Raises `failure` if there is to be none."""
+        if failure.kind == "throttled":
+            self._throttles += 1
+            now = time.monotonic()
+            self._throttled_until = min(self._throttled_until, now + LONGEST_THROTTLING)
+            wait, longest = backoff(failure, self._throttles), self._throttled_until - now
+            is_spent = longest <= 0
+        else:
+            self._failures += 1
+            wait, longest = backoff(failure, self._failures), 2 * LONGEST_WAIT
+            is_spent = self._failures == self._tries
+        if is_spent or (wait > longest and not self._patient):
+            if wait > LONGEST_WAIT:
+                failure.remedy = f"It asks for a wait of {wait:,.0f} s. Try again after that."
+            raise failure
+        return wait
 
 
 class Pace:

@@ -2,14 +2,16 @@ import asyncio
 import threading
 import time
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
 from moollm_committee.errors import BudgetError, ProviderError
+from moollm_committee.models import pacing
 from moollm_committee.models.backend import RetryableError
 from moollm_committee.models.failures import retry_after
 from moollm_committee.models.gateway import TRIES
-from moollm_committee.models.pacing import backoff
+from moollm_committee.models.pacing import Retries, backoff
 from tests.support.calling import until
 from tests.support.server import Reset, Server, Stall, Status
 
@@ -100,6 +102,31 @@ def test_waits_grow_to_a_limit_unless_the_server_names_one():
     waits = [backoff(RetryableError("", ""), failures) for failures in (1, 2, 3, 5000)]
     assert waits == sorted(set(waits)) and waits[2] > 2 * waits[0] and waits[-1] <= 60
     assert backoff(RetryableError("", "", retry_after=7), 1) == 7
+
+
+async def test_throttling_uses_up_no_tries(call, server):
+    failing(server, *[Status(429), Status(429), Status(503)] * (TRIES - 1), *[Status(429)] * TRIES)
+    assert (await call()).text
+    assert len(server.requests) > 3 * TRIES
+
+
+async def test_throttling_that_outlasts_its_time_is_an_error(call, server, monkeypatch):
+    monkeypatch.setattr(pacing, "LONGEST_THROTTLING", 0)
+    server.respond = lambda seen: Status(429)
+    with pytest.raises(ProviderError, match="higher rate limit") as raised:
+        await call()
+    assert raised.value.fault == "unavailable"
+
+
+@pytest.mark.parametrize(("patient", "waits"), [(False, 2), (True, 3)])
+def test_that_time_is_ten_minutes_from_the_first_429(patient, waits, monkeypatch):
+    waited = []
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: sum(waited)))
+    retries = Retries(TRIES, patient=patient)
+    with pytest.raises(RetryableError, match="a wait of 250 s"):
+        for _ in range(10):
+            waited.append(retries.wait_after(RetryableError("", "", "throttled", retry_after=250)))
+    assert waited == [250] * waits
 
 
 async def test_a_429_holds_back_other_calls(call, server):

@@ -46,6 +46,7 @@ class Status:
     code: int
     message: str = "The server says no."
     headers: dict[str, str] = field(default_factory=lambda: {"Retry-After": "0"})
+    fields: Json = field(default_factory=dict)  # Beside the message, such as a code.
 
 
 @dataclass
@@ -72,7 +73,14 @@ class Garbled:
     declared: bool = False
 
 
-Fault = Status | Refusal | CutOff | Reset | Stall | Garbled
+@dataclass
+class Body:
+    """A 200 with this in place of a reply."""
+
+    text: str
+
+
+Fault = Status | Refusal | CutOff | Reset | Stall | Garbled | Body
 
 
 @dataclass
@@ -108,6 +116,7 @@ class Server:
     def __init__(self, delay: float = 0.0) -> None:
         self.delay = delay
         self.cached_tokens = 0
+        self.usage: Json = {}  # Merged over the usage that is reported in OpenAI's format.
         self.requests: list[Seen] = []
         self.respond: Callable[[Seen], Json | str | Fault | None] = lambda seen: None
         self.closing = threading.Event()
@@ -151,25 +160,38 @@ class Server:
         return None
 
     def error(self, status: Status) -> Json:
-        return {"error": {"message": status.message, "type": "error", "param": None, "code": None}}
+        usual = {"message": status.message, "type": "error", "param": None, "code": None}
+        return {"error": usual | status.fields}
 
     def whole(self, seen: Seen, answer: Answer) -> Json:
         message = {"role": "assistant", "content": None, _field(answer): answer.text}
         choice = {"index": 0, "message": message, "finish_reason": _finish(answer)}
-        return _envelope(seen, "chat.completion", [choice]) | {"usage": _usage(answer)}
+        return _envelope(seen, "chat.completion", [choice]) | {"usage": self._usage(answer)}
 
     def streamed(self, seen: Seen, answer: Answer) -> Iterator[str]:
         def chunk(delta: Json, finish: str | None = None) -> Json:
             choice = {"index": 0, "delta": delta, "finish_reason": finish}
             return _envelope(seen, "chat.completion.chunk", [choice])
 
-        chunks = [chunk({"role": "assistant", "content": ""})]
-        chunks += [chunk({_field(answer): piece}) for piece in answer.pieces]
-        chunks.append(chunk({}, _finish(answer)))
+        deltas, finish = self.deltas_of(answer)
+        opening = chunk({"role": "assistant", "content": ""})
+        chunks = [opening, *map(chunk, deltas), chunk({}, finish)]
         if seen.body.get("stream_options", {}).get("include_usage"):
-            chunks.append(chunk({}) | {"choices": [], "usage": _usage(answer)})
+            chunks.append(chunk({}) | {"choices": [], "usage": self._usage(answer)})
         for data in [*map(json.dumps, chunks), "[DONE]"]:
             yield f"data: {data}\n\n"
+
+    def deltas_of(self, answer: Answer) -> tuple[list[Json], str]:
+        """What a stream carries, and why it ends."""
+        return [{_field(answer): piece} for piece in answer.pieces], _finish(answer)
+
+    def _usage(self, answer: Answer) -> Json:
+        return {
+            "prompt_tokens": answer.input_tokens,
+            "completion_tokens": answer.output_tokens,
+            "total_tokens": answer.input_tokens + answer.output_tokens,
+            "prompt_tokens_details": {"cached_tokens": answer.cached_tokens},
+        } | self.usage
 
 
 def text_of(content: str | list[Json]) -> str:
@@ -186,15 +208,6 @@ def _field(answer: Answer) -> str:
 
 def _finish(answer: Answer) -> str:
     return answer.ending("stop", "length", "stop")
-
-
-def _usage(answer: Answer) -> Json:
-    return {
-        "prompt_tokens": answer.input_tokens,
-        "completion_tokens": answer.output_tokens,
-        "total_tokens": answer.input_tokens + answer.output_tokens,
-        "prompt_tokens_details": {"cached_tokens": answer.cached_tokens},
-    }
 
 
 class _Listener(ThreadingHTTPServer):
@@ -242,6 +255,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._begin(200, {"Content-Type": "application/json", "Content-Length": str(length)})
             self.wfile.write(data[: len(data) // 2])
             self.close_connection = not answer.fault.declared
+        elif isinstance(answer.fault, Body):
+            self._send_text(200, answer.fault.text)
         elif seen.stream:
             self._send_stream(list(api.streamed(seen, answer)), answer.fault)
         elif isinstance(answer.fault, Reset | Stall):
@@ -253,7 +268,10 @@ class _Handler(BaseHTTPRequestHandler):
         self._send_json(status.code, self.server.api.error(status), status.headers)
 
     def _send_json(self, code: int, value: object, headers: dict[str, str] | None = None) -> None:
-        data = json.dumps(value).encode()
+        self._send_text(code, json.dumps(value), headers)
+
+    def _send_text(self, code: int, text: str, headers: dict[str, str] | None = None) -> None:
+        data = text.encode()
         usual = {"Content-Type": "application/json", "Content-Length": str(len(data))}
         self._begin(code, usual | (headers or {}))
         self.wfile.write(data)
