@@ -114,6 +114,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     # With `blanks`, code writes the reply's JSON and the model only fills it in.
     schemas: Literal["native", "blanks"] = "native"
     caching: Caching | None = None
+    own_temperature: bool = False  # It does best at its default, which only the user may change.
 
 
 class Usage(Struct, frozen=True):

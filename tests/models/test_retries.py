@@ -37,7 +37,7 @@ async def test_a_passing_fault_is_retried_and_the_wait_is_shown(call, server, fa
 
 
 async def test_a_stalled_stream_starts_again(call, server, monkeypatch):
-    monkeypatch.setattr("moollm_committee.models.hosted.backend.STALL_TIMEOUT", 0.5)
+    monkeypatch.setattr("moollm_committee.models.hosted.reading.STALL_TIMEOUT", 0.5)
     failing(server, Stall())
     reply = await call(stream=True)
     assert call.heard.statuses[0].startswith("stalled")

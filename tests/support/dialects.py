@@ -63,7 +63,7 @@ class Anthropic(_Strict):
             return None
         texts = [body.get("system", ""), *(message["content"] for message in body["messages"])]
         prompt = "\n\n".join(filter(None, map(text_of, texts)))
-        output = body.get("output_config", {}).get("format") or body.get("output_format", {})
+        output = body.get("output_config", {}).get("format", {})
         schema = body["tools"][0]["input_schema"] if "tools" in body else output.get("schema")
         stream = body.get("stream", False)
         return Seen(body["model"], body.get("temperature"), prompt, schema, stream, body)
@@ -74,7 +74,7 @@ class Anthropic(_Strict):
             yield "anthropic-version: header is required"
         if "max_tokens" not in body:
             yield "max_tokens: Field required"
-        for name in body.keys() & {"seed", "response_format", "stream_options"}:
+        for name in body.keys() & {"seed", "response_format", "stream_options", "output_format"}:
             yield f"{name}: Extra inputs are not permitted"
         if not 0 <= (seen.temperature or 0) <= 1:
             yield "temperature: range: 0..1"
@@ -94,7 +94,8 @@ class Anthropic(_Strict):
     def error(self, status: Status) -> Json:
         kinds = {401: "authentication", 404: "not_found", 429: "rate_limit", 529: "overloaded"}
         kind = kinds.get(status.code, "api" if status.code >= 500 else "invalid_request")
-        return {"type": "error", "error": {"type": f"{kind}_error", "message": status.message}}
+        usual = {"type": f"{kind}_error", "message": status.message}
+        return {"type": "error", "error": usual | status.fields}
 
     def whole(self, seen: Seen, answer: Answer) -> Json:
         block: Json = {"type": "text", "text": answer.text}
@@ -182,7 +183,8 @@ class Gemini(_Strict):
     def error(self, status: Status) -> Json:
         names = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
         name = names.get(status.code, "UNAVAILABLE" if status.code >= 500 else "PERMISSION_DENIED")
-        return {"error": {"code": status.code, "message": status.message, "status": name}}
+        usual = {"code": status.code, "message": status.message, "status": name}
+        return {"error": usual | status.fields}
 
     def whole(self, seen: Seen, answer: Answer) -> Json:
         reply = self._part(answer.text)
@@ -209,7 +211,7 @@ class Gemini(_Strict):
 
 
 class Ollama(_Strict):
-    """Like the real one, it streams unless told not to, and trims a long prompt in silence."""
+    """Like the real one, it streams, and trims a long prompt in silence, unless told not to."""
 
     model = "ollama_chat/llama3.2"
     key_variable = None
@@ -221,7 +223,8 @@ class Ollama(_Strict):
             return None
         options = body.get("options", {})
         prompt = "\n\n".join(text_of(message["content"]) for message in body["messages"])
-        prompt = prompt[-4 * options.get("num_ctx", 4096) :]
+        if body.get("truncate", True):
+            prompt = prompt[-self._room(body) :]
         schema = body["format"] if isinstance(body.get("format"), dict) else None
         stream = body.get("stream", True)
         return Seen(body["model"], options.get("temperature"), prompt, schema, stream, body)
@@ -231,6 +234,8 @@ class Ollama(_Strict):
             yield "cannot unmarshal array into messages.content of type string"
         if not seen.schema and seen.body.get("format", "json") != "json":
             yield 'invalid format: expected "json" or a JSON schema'
+        if len(seen.prompt) > self._room(seen.body):
+            yield "the input length exceeds the context length"
 
     def error(self, status: Status) -> Json:
         return {"error": status.message}
@@ -247,6 +252,10 @@ class Ollama(_Strict):
         ending = self.whole(seen, answer) | {"message": {"role": "assistant", "content": ""}}
         for data in [*(self._part(seen, piece) for piece in answer.pieces), ending]:
             yield f"{json.dumps(data)}\n"
+
+    def _room(self, body: Json) -> int:
+        """In characters."""
+        return 4 * int(body.get("options", {}).get("num_ctx", 4096))
 
     def _part(self, seen: Seen, text: str) -> Json:
         message = {"role": "assistant", "content": text}

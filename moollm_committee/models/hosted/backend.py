@@ -2,25 +2,17 @@
 
 import asyncio
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, ClassVar
 from weakref import WeakSet
 
 from msgspec.structs import replace
 
 from moollm_committee.errors import ProviderError
-from moollm_committee.messages import (
-    ModelSettings,
-    Reply,
-    Request,
-    ToolCall,
-    Usage,
-    estimate_tokens,
-)
+from moollm_committee.messages import ModelSettings, Reply, Request, Usage
 from moollm_committee.models import failures
 from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
+from moollm_committee.models.hosted.claude import is_claude, with_output_config
 from moollm_committee.models.hosted.credentials import Credentials, credentials
 from moollm_committee.models.hosted.dialect import NO_TEMPERATURE, Dialect, no_effort
 from moollm_committee.models.hosted.litellm_facts import (
@@ -31,47 +23,14 @@ from moollm_committee.models.hosted.litellm_facts import (
     speaks_openai,
     takes,
 )
+from moollm_committee.models.hosted.ollama import OllamaWindow
+from moollm_committee.models.hosted.pricing import ListPrice
+from moollm_committee.models.hosted.reading import REPLY_TIMEOUT, Draft, read_stream, read_whole
 from moollm_committee.redaction import keys_among
 from moollm_committee.specs.config import Price
 
-REPLY_TIMEOUT = 600.0  # For a whole reply, or for the first word of a streamed one.
-STALL_TIMEOUT = 60.0  # Between two pieces of a streamed reply.
-
-_CLAUDE_HOSTS = ("anthropic", "bedrock", "vertex_ai", "azure_ai", "openrouter")
-_RATE = re.compile(
-    r"(input_cost_per_token|cache_creation_input_token_cost|output_cost_per_(?:reasoning_)?token)"
-    r"(?:_above_(\d+)k_tokens)?"
-)
-
-
-@dataclass
-class _Draft:
-    """A reply, gathered from one message or from the pieces of a stream."""
-
-    text: str = ""
-    refusal: str = ""
-    finish: str = ""
-    thought: bool = False
-    usage: Any = None
-    calls: list[ToolCall] = field(default_factory=list)
-
-    @property
-    def is_metered(self) -> bool:
-        return bool(self.usage and self.usage.prompt_tokens)
-
-    def add(self, message: Any, finish: str | None) -> None:
-        extras = getattr(message, "provider_specific_fields", None) or {}
-        self.text += message.content or ""
-        self.refusal += getattr(message, "refusal", None) or extras.get("refusal") or ""
-        self.thought |= bool(getattr(message, "reasoning_content", None))
-        self.finish = finish or self.finish
-        for piece in getattr(message, "tool_calls", None) or ():
-            arguments = piece.function.arguments or ""
-            if piece.function.name:  # In a stream, only a call's first piece names it.
-                self.calls.append(ToolCall(piece.id, piece.function.name, arguments))
-            elif self.calls:
-                last = self.calls[-1]
-                self.calls[-1] = replace(last, arguments=last.arguments + arguments)
+# Google warns that these may loop, or reason less well, below their default temperature.
+_GEMINI_3_OR_LATER = re.compile(r"gemini-(?:[3-9]|(?:pro|flash|flash-lite)-latest)")
 
 
 class Hosted(Backend):
@@ -92,12 +51,11 @@ class Hosted(Backend):
                 "litellm_provider": self._vendor,
                 "mode": "chat",
             }
-        self._list_price = price is None and "input_cost_per_token" in self._facts
+        self._has_users_price = price is not None
+        self._list_price = None if price else ListPrice.find(self._name, self._vendor)
         if self._list_price:
-            rates = (self._facts.get(f"{side}_cost_per_token", 0) for side in ("input", "output"))
-            self.price = Price(*(round(rate * 1e6, 9) for rate in rates))
-        self._rates = list(_rates(self._facts))
-        self._is_claude = self._vendor in _CLAUDE_HOSTS and "claude" in self._name
+            self.price = self._list_price.usual
+        self._is_claude = is_claude(self._name, self._vendor)
         self.profile = replace(
             self.profile,
             window=model.window or self._facts.get("max_input_tokens"),
@@ -105,9 +63,11 @@ class Hosted(Backend):
             # Of a model that is not listed, only its server can say.
             tools=bool(self._facts.get("supports_function_calling", not self._is_listed)),
             images=bool(self._facts.get("supports_vision", not self._is_listed)),
+            caching="marked" if self._is_claude else "automatic",
+            own_temperature=bool(_GEMINI_3_OR_LATER.search(self._name)),
         )
         self._dialect = Dialect(seed=takes(self._name, self._vendor, seed=1))
-        self._ollama_window = model.window or 8192
+        self._ollama_window = OllamaWindow(model.window)
         self._credentials = Credentials(None, model.api_base)
 
     def check(self) -> None:
@@ -118,13 +78,9 @@ class Hosted(Backend):
         return min(filter(None, limits))
 
     def worst_cost(self, input_tokens: int, max_tokens: int) -> float:
-        """At the dearest listed rate that could apply, such as for a long prompt."""
-        if not self._list_price:
-            return super().worst_cost(input_tokens, max_tokens)
-        rates = {"input": 0.0, "output": 0.0}
-        for side, above, rate in self._rates:
-            rates[side] = max(rates[side], rate if input_tokens > above else 0.0)
-        return input_tokens * rates["input"] + self.output_limit(max_tokens) * rates["output"]
+        if self._list_price:
+            return self._list_price.worst_cost(input_tokens, self.output_limit(max_tokens))
+        return super().worst_cost(input_tokens, max_tokens)
 
     def check_cappable(self) -> None:
         if not self._dialect.limit:
@@ -135,19 +91,19 @@ class Hosted(Backend):
             )
 
     async def send(self, request: Request, observer: Observer, stream: bool) -> Reply:
-        dialect, settings = self._dialect, self._accepted(request.settings, observer)
-        arguments = self._arguments(replace(request, settings=settings), stream)
+        dialect = self._dialect
+        request = replace(request, settings=self._accepted(request.settings, observer))
         self._connected.add(self)
-        response = None
+        chunks = None
         try:
+            arguments = self._arguments(request, stream)
             async with asyncio.timeout(REPLY_TIMEOUT) as deadline:
-                response = await litellm.acompletion(**arguments)
                 if stream:
-                    return await self._read_stream(request, response, observer, deadline)
-            draft = _Draft(usage=getattr(response, "usage", None))
-            for choice in response.choices:
-                draft.add(choice.message, choice.finish_reason)
-            return self._reply(request, draft)
+                    chunks = await litellm.acompletion(**arguments)
+                    draft = await read_stream(chunks, observer, deadline)
+                else:
+                    draft = await read_whole(arguments)
+            return self._reply(request, draft, observer)
         except TimeoutError:
             raise RetryableError(
                 f"{self.model.id} stopped answering.", "stalled", billed=True
@@ -155,14 +111,14 @@ class Hosted(Backend):
         except Exception as cause:
             if not type(cause).__module__.startswith(("litellm", "openai", "httpx", "aiohttp")):
                 raise
-            keys = self._credentials.api_key, *keys_among(settings.params)
+            keys = self._credentials.api_key, *keys_among(request.settings.params)
             error = failures.explain(self.model.id, cause, *keys)
-        if response is not None:  # The stream had begun.
+        if chunks is not None:  # The stream had begun.
             error.billed = True
         # A call in flight beside this one may have met the same rejection first.
         elif error.fault == "rejected" and (
             dialect != self._dialect
-            or self._adapt(error.message.partition(": ")[2], settings, observer)
+            or self._adapt(error.message.partition(": ")[2], request, observer)
         ):
             raise RequestAdapted
         raise error
@@ -204,16 +160,13 @@ class Hosted(Backend):
         return takes(self._name, self._vendor, **parameters)
 
     def _arguments(self, request: Request, stream: bool) -> dict[str, Any]:
-        arguments = self._dialect.arguments(request, None, stream)
+        arguments = self._dialect.arguments(request, self.profile.caching == "marked", stream)
         if self._passes_effort and "reasoning_effort" in arguments:
             arguments["allowed_openai_params"] = ["reasoning_effort"]
+        if self._is_claude:
+            arguments = with_output_config(arguments, self._name, self._vendor)
         if self._vendor in OLLAMA:
-            # Ollama drops what does not fit its small default window, and does not say so. Each
-            # new size reloads the model, so the size only doubles.
-            needed = estimate_tokens(request.text()) * 3 // 2 + request.settings.max_tokens
-            while self._ollama_window < needed and not self.model.window:
-                self._ollama_window *= 2
-            arguments["num_ctx"] = self._ollama_window
+            arguments = self._ollama_window.fitted(arguments, request)
         return arguments | {
             "model": self.model.id,
             **self._credentials._asdict(),
@@ -221,56 +174,27 @@ class Hosted(Backend):
             "max_retries": 0,
         }
 
-    async def _read_stream(
-        self, request: Request, chunks: Any, observer: Observer, deadline: asyncio.Timeout
-    ) -> Reply:
-        draft = _Draft()
-        try:
-            async for chunk in chunks:
-                before = draft.text
-                draft.usage = getattr(chunk, "usage", None) or draft.usage
-                for choice in chunk.choices:
-                    draft.add(choice.delta, choice.finish_reason)
-                if draft.text != before:
-                    observer.delta(draft.text)
-                wait = STALL_TIMEOUT if draft.text else REPLY_TIMEOUT
-                deadline.reschedule(asyncio.get_running_loop().time() + wait)
-        finally:
-            await chunks.aclose()
-        return self._reply(request, draft)
-
-    def _reply(self, request: Request, draft: _Draft) -> Reply:
-        cut_off = draft.finish == "length"
-        if cut_off and draft.thought:  # The next try gets room to think.
+    def _reply(self, request: Request, draft: Draft, observer: Observer) -> Reply:
+        if draft.is_cut_off and draft.thought:  # The next try gets room to think.
             self.profile = replace(self.profile, reasons=True)
-        filtered = "The provider's filter stopped it." if draft.finish == "content_filter" else ""
-        usage, refusal = self._usage(request, draft), draft.refusal or filtered
-        return Reply(draft.text, usage, cut_off, refusal, draft.is_metered, tuple(draft.calls))
-
-    def _usage(self, request: Request, draft: _Draft) -> Usage:
-        usage = draft.usage
-        if not draft.is_metered:
-            read, written = estimate_tokens(request.text()), estimate_tokens(draft.text)
-            return Usage(read, written, 0, self.cost(read, written))
-        cost = self.cost(usage.prompt_tokens, usage.completion_tokens)
-        if self._list_price and cost:  # litellm also knows the rates for caches and long prompts.
-            cost = sum(
-                litellm.cost_per_token(
-                    self._name, custom_llm_provider=self._vendor, usage_object=usage
-                )
+        if draft.shows_trimming(request):
+            observer.notice(
+                f"{self.model.id} counted far fewer tokens than it was sent, so it probably saw "
+                "only part of a prompt. Give its server a larger window, or attach less."
             )
-        cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
-        return Usage(usage.prompt_tokens, usage.completion_tokens, cached, cost)
+        read, written, cached = draft.tokens(request)
+        return draft.reply(Usage(read, written, cached, self._cost_of(draft, read, written)))
 
-    def _adapt(self, complaint: str, sent: ModelSettings, observer: Observer) -> bool:
+    def _cost_of(self, draft: Draft, read: int, written: int) -> float | None:
+        """The user's own price goes first, then the provider's word, then litellm's table."""
+        if draft.reported_cost is not None and not self._has_users_price:
+            return draft.reported_cost
+        if self._list_price and draft.is_metered:
+            return self._list_price.cost(draft.usage)
+        return self.cost(read, written)
+
+    def _adapt(self, complaint: str, sent: Request, observer: Observer) -> bool:
         if change := self._dialect.adapted(complaint, sent):
             self._dialect, loss = change
             observer.notice(f"{self.model.id} {loss}.")
         return change is not None
-
-
-def _rates(facts: dict[str, Any]) -> Iterator[tuple[str, int, float]]:
-    """Each price in a row: its side, the size of prompt above which it holds, and its amount."""
-    for key, rate in facts.items():
-        if match := _RATE.fullmatch(key):
-            yield "output" if "output" in key else "input", 1000 * int(match[2] or 0), rate or 0.0

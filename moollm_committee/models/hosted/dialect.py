@@ -7,11 +7,17 @@ from typing import Any, Literal
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from moollm_committee.messages import Message, ModelSettings, Request, Text
+from moollm_committee.digests import digest
+from moollm_committee.messages import Message, Request, Schema, Text
 from moollm_committee.models.chat_format import chat_messages, strict
 
 _ABOUT_EFFORT = re.compile(r"effort|thinking")
-_ABOUT_FORMAT = re.compile(r"response_?format|schema|json|structured output|grammar|tool_choice")
+_ABOUT_FORMAT = re.compile(
+    r"response_?format|output_config|schema|json|structured output|grammar|tool_choice"
+)
+_ABOUT_ONE_SCHEMA = re.compile(
+    r"too (large|big|long|complex|many|deep)|exceed|at most|compil|nesting|invalid schema"
+)
 _ABOUT_ROLES = re.compile(r"\b(system|developer)\b.*\b(role|message|prompt|instruction)|\broles?\b")
 _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unknown|unrecogni|extra (input|field)")
 _NUMBER = re.compile(r"\b\d{1,3}(?:,\d{3})+\b|\b\d{1,9}\b")
@@ -32,13 +38,15 @@ class Dialect(Struct, frozen=True):
     refused_efforts: frozenset[str] = frozenset()
     system_role: bool = True
     stream_usage: bool = True
-    format: Literal["json_schema", "json_object"] | None = "json_schema"
+    schemas: bool = True
+    refused_schemas: frozenset[str] = frozenset()  # Their digests.
+    json_mode: bool = True
     limit: Literal["max_tokens", "max_completion_tokens"] | None = "max_tokens"
     ceiling: int | None = None  # The highest limit that the server may take.
 
-    def adapted(self, complaint: str, sent: ModelSettings) -> tuple["Dialect", str] | None:
+    def adapted(self, complaint: str, sent: Request) -> tuple["Dialect", str] | None:
         """The next form to try after a 400 and what it gives up, or None if none could help."""
-        complaint = complaint.lower()
+        complaint, effort = complaint.lower(), sent.settings.effort
         if self.temperature and "temperature" in complaint:
             return replace(self, temperature=False), NO_TEMPERATURE
         if self.seed and re.search(r"(\b|_)seed\b", complaint):
@@ -48,17 +56,13 @@ class Dialect(Struct, frozen=True):
         if self.limit == "max_tokens" and "max_completion_tokens" in complaint:
             return replace(self, limit="max_completion_tokens"), "wants max_completion_tokens"
         # Before the limit, since lowering that cannot make room for Claude's thinking budget.
-        if sent.effort and _ABOUT_EFFORT.search(complaint):
-            refused = self.refused_efforts | {sent.effort}
-            return replace(self, refused_efforts=refused), no_effort(sent.effort)
+        if effort and _ABOUT_EFFORT.search(complaint):
+            refused = self.refused_efforts | {effort}
+            return replace(self, refused_efforts=refused), no_effort(effort)
         if self.limit and re.search(r"max_?(completion_?|output_?|new_)?tokens", complaint):
-            return self._lowered(complaint, sent.max_tokens)
-        if self.format == "json_schema" and _ABOUT_FORMAT.search(complaint):
-            return replace(
-                self, format="json_object"
-            ), "rejects the schema, so it is asked for JSON"
-        if self.format and _ABOUT_FORMAT.search(complaint):
-            return replace(self, format=None), "has no JSON mode, so only the prompt asks for JSON"
+            return self._lowered(complaint, sent.settings.max_tokens)
+        if self._response_format(sent.schema) and _ABOUT_FORMAT.search(complaint):
+            return self._loosened(complaint, sent.schema)
         if self.system_role and _ABOUT_ROLES.search(complaint):
             return replace(
                 self, system_role=False
@@ -82,12 +86,29 @@ class Dialect(Struct, frozen=True):
             arguments["tools"] = [{"type": "function", "function": it} for it in functions]
         if self.stream_usage and stream:
             arguments["stream_options"] = {"include_usage": True}
-        if self.format and request.schema:
-            arguments["response_format"] = {"type": self.format}
-            if self.format == "json_schema":
-                schema = {"name": "reply", "strict": True, "schema": strict(request.schema)}
-                arguments["response_format"]["json_schema"] = schema
+        if response_format := self._response_format(request.schema):
+            arguments["response_format"] = response_format
         return arguments | deepcopy(settings.params)  # litellm changes what it is given.
+
+    def _takes_schema(self, schema: Schema) -> bool:
+        return self.schemas and digest(strict(schema)) not in self.refused_schemas
+
+    def _response_format(self, schema: Schema) -> dict[str, Any] | None:
+        if schema and self._takes_schema(schema):
+            named = {"name": "reply", "strict": True, "schema": strict(schema)}
+            return {"type": "json_schema", "json_schema": named}
+        return {"type": "json_object"} if schema and self.json_mode else None
+
+    def _loosened(self, complaint: str, sent: Schema) -> tuple["Dialect", str]:
+        """One step down: from this schema, from all schemas, or from JSON mode."""
+        if not self._takes_schema(sent):
+            loss = "has no JSON mode, so only the prompt asks for JSON"
+            return replace(self, json_mode=False), loss
+        if _ABOUT_ONE_SCHEMA.search(complaint):
+            refused = self.refused_schemas | {digest(strict(sent))}
+            loss = "rejects the schema of some replies, so those are only asked for as JSON"
+            return replace(self, refused_schemas=refused), loss
+        return replace(self, schemas=False), "rejects the schema, so it is asked for JSON"
 
     def _lowered(self, complaint: str, sent: int) -> tuple["Dialect", str]:
         """To the highest number in the complaint that could be meant, or else by half."""

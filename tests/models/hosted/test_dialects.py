@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 from moollm_committee.errors import ProviderError
+from moollm_committee.specs.config import Alias, Config
 from tests.support.calling import BALLOT, ballot
 from tests.support.dialects import DIALECTS, Anthropic, Gemini, Ollama, OpenAI
 from tests.support.server import CutOff, Refusal, Reset, Status
@@ -109,6 +110,87 @@ async def test_a_temperature_out_of_range_is_dropped_aloud(call, server):
 async def test_ollama_gets_a_window_that_holds_the_prompt(call, server):
     await call(shared=("word " * 20_000,))
     assert server.requests[0].prompt.startswith(ballot().text("system"))
+
+
+@both_ways
+@only(Ollama)
+async def test_ollama_is_told_not_to_trim(connect, server, stream):
+    config = Config(aliases={"narrow": Alias(server.model, window=2048)})
+    with pytest.raises(ProviderError) as raised:
+        await connect("narrow", server.url, config)(shared=("word " * 20_000,), stream=stream)
+    assert raised.value.fault == "too_long"
+
+
+@both_ways
+@only(Anthropic)
+@pytest.mark.parametrize("effort", [None, "high"])
+async def test_claudes_schema_and_effort_share_the_output_config(connect, server, effort, stream):
+    await connect("anthropic/claude-sonnet-5", server.url)(effort=effort, stream=stream)
+    (seen,) = server.requests
+    config = seen.body["output_config"]
+    assert (config["format"]["type"], config.get("effort")) == ("json_schema", effort)
+    assert seen.schema["required"] == BALLOT["required"]
+
+
+@only(Anthropic)
+async def test_so_does_an_output_config_among_the_params(connect, server):
+    params = {"output_config": {"effort": "low"}}
+    await connect("anthropic/claude-sonnet-5", server.url)(params=params)
+    (seen,) = server.requests
+    assert seen.schema and seen.body["output_config"]["effort"] == "low"
+
+
+@only(Anthropic)
+async def test_claude_on_azure_gets_the_same(connect, server, monkeypatch):
+    monkeypatch.setenv("AZURE_AI_API_KEY", "made-up-key")
+    read = server.read
+    server.read = lambda path, body: read(path.removeprefix("/anthropic"), body)
+    await connect("azure_ai/claude-sonnet-5", server.url)(effort="high")
+    (seen,) = server.requests
+    assert seen.body["output_config"].keys() == {"format", "effort"}
+
+
+@pytest.mark.parametrize(
+    ("server", "complaint"),
+    [
+        (Anthropic, "Schema is too complex for compilation."),
+        (Anthropic, "The compiled grammar is too large. Simplify your tool schemas."),
+        (OpenAI, "Invalid schema for response_format 'reply': 11 levels of nesting."),
+        (Gemini, "The specified schema produces a constraint that has too many states."),
+    ],
+    indirect=["server"],
+)
+async def test_a_schema_that_is_too_large_leaves_the_others_in_use(call, server, complaint):
+    large = {"type": "object", "properties": dict.fromkeys(["maya", "joe", "vic"], BALLOT)}
+    server.respond = lambda seen: Status(400, complaint) if "maya" in str(seen.schema) else None
+    for schema in (large, BALLOT, large):
+        await call(schema=schema)
+    assert [bool(seen.schema) for seen in server.requests] == [True, False, True, False]
+    (notice,) = call.heard.notices
+    assert "the schema of some replies" in notice
+
+
+@pytest.mark.parametrize(
+    ("model", "own"),
+    [
+        ("gemini/gemini-3.1-pro-preview", True),
+        ("gemini/gemini-pro-latest", True),
+        ("vertex_ai/gemini-3-flash-preview", True),
+        ("openrouter/google/gemini-3.1-pro-preview", True),
+        ("gemini/gemini-2.5-flash", False),
+        ("gemini/gemma-3-27b-it", False),
+    ],
+)
+async def test_gemini_3_keeps_its_own_temperature(connect, model, own):
+    call = connect(model)
+    assert call.gateway.profile(call.model).own_temperature == own
+
+
+@only(Gemini)
+@pytest.mark.parametrize("temperature", [None, 0.2])
+async def test_gemini_3_gets_a_temperature_only_if_one_is_chosen(connect, server, temperature):
+    await connect("gemini/gemini-3.1-pro-preview", server.url)(temperature=temperature)
+    assert [seen.temperature for seen in server.requests] == [temperature]
 
 
 @only(OpenAI, Anthropic, Gemini)
