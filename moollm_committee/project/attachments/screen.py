@@ -13,9 +13,9 @@ from moollm_committee.journal.privacy import INCLUDED
 from moollm_committee.project.attachments.formats import extract
 from moollm_committee.project.attachments.ignoring import Ignored, ignore_rules
 from moollm_committee.project.attachments.private_knowledge import private_cards
-from moollm_committee.project.attachments.secret_files import is_secret
 from moollm_committee.project.batch_folder import is_batch_folder, is_batch_result
 from moollm_committee.redaction import MASK, holds_private_key, without_secrets
+from moollm_committee.secret_files import is_secret
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.config import config_folder, data_folder
 from moollm_committee.text import plural

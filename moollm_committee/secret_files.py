@@ -27,6 +27,9 @@ _NAMES = (
 _PATHS = (".docker/config.json", ".git/config", "gh/hosts.yml", ".codex/config.toml")
 _NAME = re.compile("|".join(map(fnmatch.translate, _NAMES)))
 
+PATTERNS = (*sorted(_ANYWHERE | _IN_THE_PROJECT), *_NAMES, *_PATHS)
+"""Globs for such a file or folder at any depth, to give to a program that reads for itself."""
+
 
 def is_secret(path: Path, project: Path) -> bool:
     """Whether its name, or that of the file that it links to, marks it as a secret."""
