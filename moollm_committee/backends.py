@@ -17,6 +17,7 @@ class BackendEntry(NamedTuple):
 BACKENDS = {
     "local": BackendEntry("embedded", "embedded.backend:Embedded"),
     "codex": BackendEntry("agent", "agents.codex:Codex"),
+    "claude-code": BackendEntry("agent", "agents.claude_code:ClaudeCode"),
 }
 HOSTED = BackendEntry("hosted", "hosted.backend:Hosted")
 AGENTS = [name for name, entry in BACKENDS.items() if entry.kind == "agent"]

@@ -3,15 +3,19 @@
 import os
 import random
 import re
+import socket
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
+from moollm_committee.backends import AGENTS
+from moollm_committee.models.catalog import backend_class
 from tests.support.server import Server
 
 _PROVIDER_SETTING = re.compile(
-    r"^(COMMITTEE|LITELLM(?!_LOCAL_)|CODEX|OPENAI|ANTHROPIC|GEMINI|GOOGLE|VERTEX\w*|AZURE|AWS|OLLAMA)_"
+    r"^(COMMITTEE|LITELLM(?!_LOCAL_)|CLAUDE|CODEX)_"
+    r"|^(OPENAI|ANTHROPIC|GEMINI|GOOGLE|VERTEX\w*|AZURE|AWS|OLLAMA)_"
     r"|_(API_KEY|API_BASE|API_TOKEN|BASE_URL)$"
 )
 
@@ -22,13 +26,41 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("filterwarnings", "ignore:coroutine '.*acompletion' was never awaited")
 
 
+@pytest.fixture(scope="session")
+def path_without_agents(tmp_path_factory: pytest.TempPathFactory) -> str:
+    """The PATH, where a folder that has a real agent gives way to links to its other programs."""
+    agents = {backend_class(name).program for name in AGENTS}
+    folders = []
+    for folder in map(Path, os.get_exec_path()):
+        programs = list(folder.absolute().glob("*"))
+        if others := [it for it in programs if it.stem not in agents]:
+            if others != programs:
+                folder = tmp_path_factory.mktemp("bin")
+                for program in others:
+                    (folder / program.name).symlink_to(program)
+            folders.append(str(folder))
+    return os.pathsep.join(folders)
+
+
+@pytest.fixture(scope="session")
+def closed_port() -> Iterator[str]:
+    """An address that refuses connections. The port is held, so that no server can take it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def clean_environment(monkeypatch: pytest.MonkeyPatch) -> None:
+def clean_environment(
+    monkeypatch: pytest.MonkeyPatch, path_without_agents: str, closed_port: str
+) -> None:
     for name in list(os.environ):
         if _PROVIDER_SETTING.search(name) and not name.endswith("_CA_BUNDLE"):
             monkeypatch.delenv(name)
     for name in ("NO_PROXY", "no_proxy"):
         monkeypatch.setenv(name, "127.0.0.1,localhost", prepend=",")
+    monkeypatch.setenv("PATH", path_without_agents)
+    monkeypatch.setenv("OLLAMA_API_BASE", closed_port)
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +73,7 @@ def home(
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("COMMITTEE_HOME", str(folder))
     monkeypatch.setenv("CODEX_HOME", str(folder / "codex"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / "claude"))
     return folder
 
 

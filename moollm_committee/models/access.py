@@ -3,7 +3,8 @@
 All of these come from the user's flags and config.yml. A shared file can only choose among them.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.messages import ModelSettings
 from moollm_committee.models.agents.commands import check_command
 from moollm_committee.models.backend import Model
-from moollm_committee.models.catalog import resolve
+from moollm_committee.models.catalog import backend_class, may_stand_for, resolve
 from moollm_committee.specs.config import Alias, Command, Config
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 from moollm_committee.specs.protocols.types import Exec
@@ -61,10 +62,28 @@ class Access:
         return list(filter(None, map(self._plan.command, steps)))
 
     def notes(self) -> list[str]:
+        """What the user may not expect of the run's models."""
+        models = dict.fromkeys(self.model(seat.model) for seat in self._plan.seats.values())
+        agents = dict.fromkeys(backend_class(it.id) for it in models if it.kind == "agent")
+        warnings = (warning for agent in agents for warning in agent.warnings())
+        return [*self._endpoint_notes(models), *self._likeness_notes(), *warnings]
+
+    def _likeness_notes(self) -> Iterator[str]:
+        """Where two roles must differ, and their models' names cannot show that they do."""
+        plan = self._plan
+        for name, role in plan.protocol.roles.items():
+            for ids in product(plan.roles[name], plan.roles[role.unlike] if role.unlike else ()):
+                one, other = (self.model(plan.seats[id].model) for id in ids)
+                if may_stand_for(one, other) or may_stand_for(other, one):
+                    yield (
+                        f"The {name} and the {role.unlike} must be different models, but {one.id} "
+                        f"and {other.id} may be the same. To be sure, give both their full names."
+                    )
+
+    def _endpoint_notes(self, models: Collection[Model]) -> list[str]:
         """Where --api-base does less than its user may think."""
         if not self._plan.api_base:
             return []
-        models = dict.fromkeys(self.model(seat.model) for seat in self._plan.seats.values())
         notes = []
         if others := [model.id for model in models if _account(model)]:
             paired, *_ = _accounts(self._plan.pairing.models, self._config).values()

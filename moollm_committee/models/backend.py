@@ -8,7 +8,7 @@ from msgspec import Struct
 from moollm_committee.backends import backend_of
 from moollm_committee.errors import ProviderError
 from moollm_committee.messages import Profile, Reply, Request
-from moollm_committee.specs.config import Command, Price
+from moollm_committee.specs.config import Price
 
 _REMEDIES = {
     "down": "Try again once the provider is reachable.",
@@ -125,17 +125,3 @@ class Backend(ABC):
         if self.price is None:
             return None
         return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6
-
-
-class Agent(Backend):
-    """A coding agent's command. It can take a seat, and carry out a plan."""
-
-    @staticmethod
-    @abstractmethod
-    def configured_model() -> str:
-        """What the agent's bare name means."""
-
-    @staticmethod
-    @abstractmethod
-    def executor(model: str) -> Command:
-        """The command that changes the folder where it runs. InputError if it cannot be run."""

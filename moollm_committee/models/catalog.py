@@ -47,7 +47,10 @@ def resolve(name: str, config: Config, api_base: str | None) -> Model:
         identity = os.path.realpath(path) if path else _identity("/".join(rest.split("/")[:2]))
         return Model(f"{prefix}/{path or rest}", identity, alias.profile, known_as, alias.window)
     if kind == "agent":
-        target = f"{prefix}/{rest or backend_class(target).configured_model()}"
+        agent = backend_class(target)
+        rest = rest or agent.configured_model()
+        identity = _identity(agent.full_name(rest))
+        return Model(f"{prefix}/{rest}", identity, alias.profile, known_as, alias.window)
     if kind != "hosted":
         return Model(target, _identity(target), alias.profile, known_as, alias.window)
     endpoint = _endpoint(alias.api_base or api_base)
@@ -60,6 +63,12 @@ def resolve(name: str, config: Config, api_base: str | None) -> Model:
         endpoint,
         alias.api_key_env,
     )
+
+
+def may_stand_for(agent: Model, other: Model) -> bool:
+    """Whether an agent's name with no version, such as `sonnet`, could turn out to be `other`."""
+    is_open = agent.kind == "agent" and not re.search(r"\d", agent.identity)
+    return is_open and other.identity.startswith(f"{agent.identity}-")
 
 
 def backend_class(model: str) -> Any:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tests.support.filling import fill_around
+from tests.support.programs import put_on_path
 
 if TYPE_CHECKING:  # The program starts faster without it.
     from pytest import MonkeyPatch
@@ -20,15 +21,8 @@ if TYPE_CHECKING:  # The program starts faster without it.
 def install(monkeypatch: "MonkeyPatch", model: str = "gpt-test") -> Path:
     """Put the stand-in first on the PATH, and return its home."""
     home = Path(os.environ["CODEX_HOME"])
-    program = home / "bin" / "codex"
-    program.parent.mkdir(parents=True)
-    program.write_text(
-        f"#!{sys.executable}\nimport sys\nsys.path.insert(0, {str(Path(__file__).parents[2])!r})\n"
-        "from tests.support.codex import main\nmain()\n"
-    )
-    program.chmod(0o755)
+    put_on_path(monkeypatch, home / "bin" / "codex", __name__)
     (home / "config.toml").write_text(f'model = "{model}"\n')
-    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
     return home
 
 

@@ -18,7 +18,7 @@ from moollm_committee.files import writing
 from moollm_committee.journal.index import Index
 from moollm_committee.models.access import routed
 from moollm_committee.models.agents.commands import check_command
-from moollm_committee.models.catalog import stronger_model_hint
+from moollm_committee.models.catalog import backend_class, stronger_model_hint
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.options import (
     ModelOptions,
@@ -104,7 +104,8 @@ def _model(name: str, config: Config, api_base: str | None, chosen: tuple[str, .
             f". Your key allows: {hint}" if hint else ""
         )
     priced = price and f"${price.input:g} in and ${price.output:g} out for a million tokens"
-    return ", ".join([model.id, *facts, priced or "price unknown"])
+    warnings = backend_class(model.id).warnings() if model.kind == "agent" else []
+    return ". ".join([", ".join([model.id, *facts, priced or "price unknown"]), *warnings])
 
 
 def _command(name: str, config: Config) -> str:

@@ -27,10 +27,14 @@ _BINARY_DATA = re.compile(r"(?<=^GIT binary patch\n).*?(?=^diff --git |\Z)", re.
 
 def check_command(name: str, config: Config, project: Path) -> tuple[Command, list[str]]:
     """The command that `name` means, and warnings. InputError if it cannot run in `project`."""
+    warnings = []
     if name in config.commands:
         command = _located(name, config.commands[name], project)
     elif backend_of(name).kind == "agent":
-        command = backend_class(name).executor(resolve(name, Config(), None).name)
+        agent, model = backend_class(name), resolve(name, Config(), None)
+        agent.ready_version()
+        command = Command((agent.program, *agent.executor_arguments(model.name)))
+        warnings = agent.warnings()
     else:
         raise InputError(
             f'No command is called "{name}" in config.yml.',
@@ -44,11 +48,12 @@ def check_command(name: str, config: Config, project: Path) -> tuple[Command, li
             f'{project} is not a git repository with a commit, which "{name}" needs.',
             "Install git if need be, run `git init`, and commit the project.",
         ) from error
-    warning = (
-        f'"{name}" starts from the last commit, so it will not see '
-        f"{plural(len(changed), 'uncommitted change')}."
-    )
-    return command, [warning] if changed else []
+    if changed:
+        warnings.append(
+            f'"{name}" starts from the last commit, so it will not see '
+            f"{plural(len(changed), 'uncommitted change')}."
+        )
+    return command, warnings
 
 
 async def run_command(command: Command, stdin: str, project: Path, folder: Path) -> dict[str, Any]:

@@ -46,7 +46,11 @@ async def test_a_missing_program_is_named(connect, monkeypatch, project):
 
 @pytest.mark.parametrize(
     ("reason", "fault"),
-    [("unexpected status 401 Unauthorized", "refused"), ("stream disconnected", "unavailable")],
+    [
+        ("unexpected status 401 Unauthorized", "refused"),
+        ("You've hit your usage limit", "refused"),
+        ("stream disconnected", "unavailable"),
+    ],
 )
 async def test_a_failed_turn_is_reported_and_not_retried(connect, codex_home, reason, fault):
     (codex_home / "failure.txt").write_text(reason)
@@ -57,6 +61,6 @@ async def test_a_failed_turn_is_reported_and_not_retried(connect, codex_home, re
 
 
 async def test_a_turn_times_out(connect, codex_home, monkeypatch):
-    monkeypatch.setattr("moollm_committee.models.agents.codex.TURN_TIMEOUT", 0)
+    monkeypatch.setattr("moollm_committee.models.agents.agent.TURN_TIMEOUT", 0)
     with pytest.raises(ProviderError, match="did not finish"):
         await connect("codex")()
