@@ -22,6 +22,7 @@ from typing import (
     get_type_hints,
 )
 
+from moollm_committee.backends import AGENTS
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.text import TRUTH, fold, identifier
 
@@ -52,7 +53,8 @@ class Option:
 # fmt: off
 class ModelOptions(TypedDict, total=False):
     model: Annotated[str | None, Option(
-        "A litellm name, local/NAME or an alias.", "MODEL", command="MODEL", user_only=True)]
+        f"A litellm name, local/NAME, {', '.join(AGENTS)} or an alias.", "MODEL", command="MODEL",
+        user_only=True)]
     seats: Annotated[Mapping[str, str], Option(
         "The model for one member or role.", "SEAT=MODEL", "--seat", command="MODEL",
         user_only=True)]

@@ -215,6 +215,7 @@ def _essence(plan: Plan) -> list[Any]:
             model="",
             pinned=False,
             model_from_file=False,
+            by_default=False,
             card=bare(seat.card, source="", known_files=(), overrides=None),
         )
         for seat in plan.seats.values()

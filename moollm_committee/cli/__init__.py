@@ -33,10 +33,11 @@ COMMANDS = {
         "lessons": ("lessons", "List, accept and drop lessons."),
     },
     "Set up": {
+        "setup": ("setup", "Find the models that you can use, and choose one for each seat."),
         "init": ("init", "Write a starter project."),
         "list": ("files", "List committees, personas, protocols, rubrics and fragments."),
         "validate": ("files", "Check YAML files."),
-        "config": ("config", "Show or set the default model, aliases, prices and caps."),
+        "config": ("config", "Show or set the default models, aliases, prices and caps."),
         "doctor": ("doctor", "Check that everything is ready to run."),
     },
     "Serve": {

@@ -16,6 +16,7 @@ from moollm_committee.cli.progress import Progress
 from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import EXIT_CODES
+from moollm_committee.models.catalog import EMBEDDED
 from moollm_committee.options import BudgetOptions, only
 from moollm_committee.plain_text import outline
 from moollm_committee.reports.saving import with_record
@@ -103,6 +104,9 @@ def _opening(run: Run) -> Iterator[Any]:
     yield terminal.literal(f"{plan.committee_name} · {plan.protocol.name} · run {run.id}", "dim")
     yield terminal.literal(plan.question, "bold")
     yield from (terminal.literal(note, "yellow") for note in run.state.notes)
+    if any(seat.by_default and seat.model == EMBEDDED for seat in plan.seats.values()):
+        advice = "Seats with no model get the small embedded one. To choose, run: committee setup"
+        yield terminal.literal(advice, "yellow")
 
 
 def _answer(run: Run, outcome: Outcome) -> bool:

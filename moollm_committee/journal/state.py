@@ -211,7 +211,7 @@ def reseated(plan: Plan, event: events.Reseated) -> Plan:
     changed = {
         id: replace(
             seat, model=event.models[id], pinned=seat.pinned or id in event.pinned,
-            model_from_file=False,
+            model_from_file=False, by_default=False,
         )
         for id, seat in plan.seats.items()
         if id in event.models

@@ -14,14 +14,6 @@ from moollm_committee.specs.config import Alias, Config
 
 EMBEDDED = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
-_SUGGESTIONS = {
-    "ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5",
-    "OPENAI_API_KEY": "openai/gpt-6-sol",
-    "GEMINI_API_KEY": "gemini/gemini-pro-latest",
-    "OPENROUTER_API_KEY": "openrouter/deepseek/deepseek-v4-pro",
-    "MISTRAL_API_KEY": "mistral/mistral-large-latest",
-    "DEEPSEEK_API_KEY": "deepseek/deepseek-v4-pro",
-}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*((/\w[\w.+-]*)+\.gguf)?")
 # What providers add to a model's name: Bedrock's region and vendor, a date, a version.
 _PACKAGING = re.compile(
@@ -53,7 +45,7 @@ def resolve(name: str, config: Config, api_base: str | None) -> Model:
         return Model(f"{prefix}/{rest}", identity, alias.profile, known_as, alias.window)
     if kind != "hosted":
         return Model(target, _identity(target), alias.profile, known_as, alias.window)
-    endpoint = _endpoint(alias.api_base or api_base)
+    endpoint = checked_endpoint(alias.api_base or api_base)
     return Model(
         target,
         _identity(target),
@@ -63,6 +55,11 @@ def resolve(name: str, config: Config, api_base: str | None) -> Model:
         endpoint,
         alias.api_key_env,
     )
+
+
+def is_embedded(name: str, config: Config) -> bool:
+    alias = config.aliases.get(name.strip()) or Alias(name.strip())
+    return backend_of(alias.model).kind == "embedded"
 
 
 def may_stand_for(agent: Model, other: Model) -> bool:
@@ -86,17 +83,12 @@ def gguf_path(name: str) -> Path | None:
     return path.absolute()
 
 
-def stronger_model_hint() -> str | None:
-    """The option that picks a provider for which the user already has a key."""
-    return next((f"--model {m}" for key, m in _SUGGESTIONS.items() if key in os.environ), None)
-
-
 def _identity(name: str) -> str:
     bare = name.rpartition("/")[2].lower().removesuffix("-gguf")
     return _PACKAGING.sub("", bare).replace(".", "-")
 
 
-def _endpoint(url: str | None) -> str | None:
+def checked_endpoint(url: str | None) -> str | None:
     if not url:
         return None
     # Neither message repeats the URL, which may hold a key.

@@ -1,6 +1,5 @@
 """Turns a user's choices into the frozen plan of a run. Nothing here calls a model."""
 
-import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +10,8 @@ from msgspec.structs import replace
 from moollm_committee import limits
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models import access
-from moollm_committee.models.catalog import EMBEDDED
 from moollm_committee.options import checked, stored
-from moollm_committee.runs import attachments, inputs, seating
+from moollm_committee.runs import attachments, default_models, inputs, seating
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.config import Config
@@ -49,17 +47,20 @@ def make_plan(
     committee, protocol = convene(options, library, parent)
     rubric = _rubric(options, library, committee, protocol, parent)
     seed = _first(options.get("seed"), parent and parent.seed, secrets.randbelow(2**31))
-    model = options.get("model") or committee.model or default_model(config)
-    seats, roles = _seats(options, library, committee, protocol, rubric, model, seed, parent)
-    seats = _with_provenance(seats, options, committee, config, parent)
-    seats, notes = _with_private_files(seats, parent)
+    mode = options.get("mode") or committee.mode or PER_PERSONA
+    seats, roles = _seats(options, library, committee, protocol, rubric, seed, parent)
+    if model := options.get("model") or committee.model or default_models.for_all(config, parent):
+        seats = {id: replace(seat, model=seat.model or model) for id, seat in seats.items()}
+    seats, notes = default_models.fill(seats, roles, protocol, mode, config, parent)
+    seats = _with_provenance(seats, roles, options, committee, config, parent)
+    seats, file_notes = _with_private_files(seats, parent)
     api_base, paired = _endpoint(options, seats, config, parent)
     attached = attachments.shared_files(options, library, (committee, protocol, rubric))
     files = [*(parent.files if parent else ()), *attached.files, *options.get("attachments", ())]
     values = _inputs(options, committee, protocol, parent)
     recalled = inputs.recall(protocol, values, library.project, question, committee.id)
     unseated = [member.name for member in committee.members if member.id not in seats]
-    notes += attached.notes
+    notes += [*file_notes, *attached.notes]
     if unseated and options.keys() & {"committee", "formed"} and "size" not in options:
         notes.append(f"{protocol.name} has no role for {', '.join(unseated)}.")
     plan = Plan(
@@ -75,7 +76,7 @@ def make_plan(
         inputs=values,
         recalled=recalled,
         rubric=rubric,
-        mode=options.get("mode") or committee.mode or PER_PERSONA,
+        mode=mode,
         max_revisions=_revisions(
             _first(options.get("max_revisions"), committee.max_revisions, DEFAULT_REVISIONS),
             protocol,
@@ -109,7 +110,8 @@ def convene(
     else:
         committee = library.committee(DEFAULT_COMMITTEE)
     if parent:
-        model = next((seat.model for seat in parent.seats.values() if not seat.pinned), None)
+        general = (it for it in parent.seats.values() if not (it.pinned or it.by_default))
+        model = next((seat.model for seat in general), None)
         committee = replace(
             committee, model=model, mode=parent.mode, max_revisions=parent.max_revisions
         )
@@ -117,12 +119,9 @@ def convene(
     return committee, protocol or committee.protocol or library.protocol(DEFAULT_PROTOCOL)
 
 
-def default_model(config: Config) -> str:
-    return os.environ.get("COMMITTEE_MODEL", "").strip() or config.model or EMBEDDED
-
-
 def _with_provenance(
     seats: dict[str, Seat],
+    roles: seating.Roles,
     options: RunOptions,
     committee: Committee,
     config: Config,
@@ -131,7 +130,11 @@ def _with_provenance(
     """Marks each seat whose model only a shared file has named."""
     earlier = parent.seats.values() if parent else ()
     in_files = {seat.card.model for seat in seats.values()} | {committee.model}
-    by_user = {options.get("model") or default_model(config), *options.get("seats", {}).values()}
+    in_files |= {seat.model for seat in earlier if seat.model_from_file}
+    by_user = {options.get("model") or default_models.default_model(config)}
+    by_user |= set(options.get("seats", {}).values())
+    if any(seat.by_default for seat in seats.values()):
+        by_user |= set(default_models.configured(seats, roles, config).values())
     by_user |= {seat.model for seat in earlier if not seat.model_from_file}
     return {
         id: replace(seat, model_from_file=seat.model in in_files - by_user)
@@ -182,14 +185,13 @@ def _seats(
     committee: Committee,
     protocol: Protocol,
     rubric: Rubric | None,
-    model: str,
     seed: int,
     parent: Plan | None,
 ) -> tuple[dict[str, Seat], seating.Roles]:
     members = _with_cards(
         committee.members, [library.persona(card) for card in options.get("cards", ())]
     )
-    seats, roles = seating.seat(members, protocol, rubric is not None, options.get("size"), model)
+    seats, roles = seating.seat(members, protocol, rubric is not None, options.get("size"))
     earlier = parent.seats if parent else {}
     knows = seating.deal(options.get("dealt", ()), roles, seed)
     for written, facts in options.get("knows", {}).items():

@@ -1,4 +1,4 @@
-"""Puts a committee's members into a protocol's roles, and gives each seat its model."""
+"""Puts a committee's members into a protocol's roles, and finds seats by name."""
 
 import random
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,9 +17,12 @@ Roles = dict[str, tuple[str, ...]]
 
 
 def seat(
-    members: Sequence[Persona], protocol: Protocol, graded: bool, size: int | None, model: str
+    members: Sequence[Persona], protocol: Protocol, graded: bool, size: int | None
 ) -> tuple[dict[str, Seat], Roles]:
-    """A member takes the role that its id or `role` names. The rest are the `members`."""
+    """A member takes the role that its id or `role` names. The rest are the `members`.
+
+    A seat's model is empty unless its card has one.
+    """
     if any(member.id == HUMAN for member in members):
         raise InputError(f'A member cannot be called "{HUMAN}".', "Give it another name or id.")
     own = {name: role for name, role in protocol.roles.items() if not role.among}
@@ -38,12 +41,11 @@ def seat(
         wanted = max(len(takers[name]), size or 0) if name == MEMBERS else len(takers[name])
         _check_count(protocol, name, role, wanted, len(takers[name]))
         filled = [
-            Seat(card, card.model or model, bool(card.model), member=True, brief=role.brief)
+            Seat(card, card.model or "", bool(card.model), member=True, brief=role.brief)
             for card in takers[name]
         ]
         filled += (
-            Seat(card, model, brief=role.brief)
-            for card in _neutral(name, role, len(filled), wanted)
+            Seat(card, "", brief=role.brief) for card in _neutral(name, role, len(filled), wanted)
         )
         seats |= {it.id: it for it in filled}
         roles[name] = tuple(it.id for it in filled)

@@ -40,6 +40,7 @@ class Config(Struct, frozen=True):
     max_cost: float | None = None
     max_calls: int | None = None
     commands: dict[str, Command] = {}
+    seats: dict[str, str] = {}  # Models, by seat or role.
 
 
 def config_folder() -> Path:

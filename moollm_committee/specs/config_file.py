@@ -1,14 +1,18 @@
-"""Reads config.yml."""
+"""Reads and changes config.yml."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from ruamel.yaml.comments import CommentedMap
 
+from moollm_committee.errors import InputError, suggest
 from moollm_committee.specs.config import Config, config_folder
 from moollm_committee.specs.yaml.definitions import CONFIG
-from moollm_committee.specs.yaml.documents import Document, Location
+from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, Location, read_text
+from moollm_committee.specs.yaml.editing import parse_for_editing, put, save, to_text
 from moollm_committee.specs.yaml.validation import checked
 from moollm_committee.text import identifier
 
@@ -44,6 +48,34 @@ def read_config(document: Document) -> Config:
         _check_params(document, alias.get("params", {}), ("aliases", name, "params"))
     document.raise_problems()
     return msgspec.convert(keys, Config)
+
+
+def change_config(changes: Mapping[tuple[str, ...], Any]) -> None:
+    """Sets the value at each path of keys, or removes it if it is None. Comments are kept."""
+    path = config_path()
+    load_config()  # A faulty file is reported, not rewritten.
+    data = parse_for_editing(read_text(path, MAX_BYTES) if path.exists() else "", str(path))
+    for (*tables, key), value in changes.items():
+        holder = data
+        for table in tables:
+            if holder.get(table) is None:
+                holder[table] = CommentedMap()
+            holder = holder[table]
+        if value is None:
+            if holder.pop(key, None) is None:
+                raise InputError(f'"{key}" is not set.', suggest(key, holder))
+        elif tables:
+            put(holder, key, value)
+        else:
+            holder[key] = value
+    text = to_text(data)
+    read_config(Document(str(path), text))
+    save(path, text)
+
+
+def seat_key(seat: str, config: Config) -> str:
+    """A seat's name as the file already spells it, so that it is not listed twice."""
+    return next((key for key in config.seats if identifier(key) == identifier(seat)), seat)
 
 
 def _check_params(document: Document, params: dict[str, Any], at: Location) -> None:

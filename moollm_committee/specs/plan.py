@@ -21,6 +21,7 @@ class Seat(Struct, frozen=True, omit_defaults=True):
     brief: str = ""
     private_files: tuple[Attachment, ...] = ()
     model_from_file: bool = False  # A card or a committee named the model, and not the user.
+    by_default: bool = False  # Nothing chose a model for this seat, or one for the whole run.
 
     @property
     def id(self) -> str:

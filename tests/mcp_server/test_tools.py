@@ -71,6 +71,13 @@ def gate(server):
     event.set()
 
 
+async def test_a_server_with_no_model_takes_the_seats_of_config_yml(connect, home):
+    (home / "config.yml").write_text("model: openai/usual\nseats: {joe: openai/other}")
+    async with connect(model=None) as agent:
+        models = (await agent.ask())["models"]
+    assert (models["maya"], models["joe"]) == ("openai/usual", "openai/other")
+
+
 async def test_the_command_serves_a_whole_decision_over_stdio(folder, server):
     (folder / "client.txt").write_text("They pay on net 90 terms.")
     arguments = ["-m", "moollm_committee", "mcp", "--folder", str(folder)]

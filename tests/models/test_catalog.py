@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from moollm_committee.errors import InputError
-from moollm_committee.models.catalog import EMBEDDED, resolve, stronger_model_hint
+from moollm_committee.models.catalog import EMBEDDED, resolve
 from moollm_committee.specs.config import Alias, Config
 
 CONFIG = Config(
@@ -65,12 +65,6 @@ def test_a_bad_api_base_is_refused_and_not_repeated(url):
 def test_an_empty_name_is_refused(name):
     with pytest.raises(InputError, match="names no model"):
         resolve(name, CONFIG, None)
-
-
-def test_the_hint_follows_the_key_that_is_set(monkeypatch):
-    assert stronger_model_hint() is None
-    monkeypatch.setenv("GEMINI_API_KEY", "made-up")
-    assert stronger_model_hint().startswith("--model gemini/")
 
 
 def test_heavy_libraries_load_only_when_needed():

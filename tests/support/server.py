@@ -118,6 +118,7 @@ class Server:
         self.cached_tokens = 0
         self.usage: Json = {}  # Merged over the usage that is reported in OpenAI's format.
         self.requests: list[Seen] = []
+        self.pages: dict[str, object] = {}  # What a GET of each path gives.
         self.respond: Callable[[Seen], Json | str | Fault | None] = lambda seen: None
         self.closing = threading.Event()
         self._http = _Listener(self)
@@ -230,6 +231,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if self.path.endswith("/requests"):
             self._send_json(200, [vars(seen) for seen in self.server.api.requests])
+        elif self.path in self.server.api.pages:
+            self._send_json(200, self.server.api.pages[self.path])
         else:
             self._send_status(Status(404, "No such path."))
 

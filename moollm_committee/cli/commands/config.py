@@ -8,17 +8,17 @@ import msgspec
 
 from moollm_committee.cli.flags import pairs
 from moollm_committee.cli.output import json_flag, print_json
-from moollm_committee.errors import InputError, suggest
 from moollm_committee.models.catalog import EMBEDDED, resolve
 from moollm_committee.options import EFFORTS
 from moollm_committee.specs.config import Config
-from moollm_committee.specs.config_file import config_path, load_config, read_config
+from moollm_committee.specs.config_file import change_config, config_path, load_config, seat_key
 from moollm_committee.specs.yaml.definitions import PROFILES
-from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text, scalar
-from moollm_committee.specs.yaml.editing import parse_for_editing, save, to_text
+from moollm_committee.specs.yaml.documents import scalar
+from moollm_committee.specs.yaml.editing import to_text
 from moollm_committee.text import printable
 
-_TABLES = {"alias": "aliases", "price": "prices", "command": "commands"}
+_SETTINGS = ("model", "seats", "max-cost", "max-calls")
+_TABLES = {"seat": "seats", "alias": "aliases", "price": "prices", "command": "commands"}
 
 
 @click.group(invoke_without_command=True)
@@ -42,8 +42,22 @@ def config(ctx: click.Context, as_json: bool) -> None:
 @click.argument("name")
 def model(name: str) -> None:
     """Set the default model."""
-    resolve(name, load_config(), None)
+    settings = load_config()
+    resolve(name, settings, None)
     _change(["model"], name)
+    if others := [seat for seat, chosen in settings.seats.items() if chosen != name]:
+        note = f"These seats keep their own: {', '.join(others)}."
+        click.echo(printable(f"{note} To drop them: committee config unset seats"), err=True)
+
+
+@config.command()
+@click.argument("name", metavar="SEAT")
+@click.argument("model")
+def seat(name: str, model: str) -> None:
+    """Set the default MODEL of a SEAT or a role, in any run that has it."""
+    settings = load_config()
+    resolve(model, settings, None)
+    _change(["seats", seat_key(name, settings)], model)
 
 
 @config.command()
@@ -108,29 +122,15 @@ def command(name: str, run: Sequence[str], timeout: float | None) -> None:
 
 
 @config.command()
-@click.argument("setting", type=click.Choice(["model", "max-cost", "max-calls", *_TABLES]))
+@click.argument("setting", type=click.Choice([*_SETTINGS, *_TABLES]))
 @click.argument("name", required=False)
 def unset(setting: str, name: str | None) -> None:
-    """Remove a setting, or the alias, price or command called NAME."""
+    """Remove a setting, or the seat, alias, price or command called NAME."""
     _change(
         [_TABLES[setting], name or ""] if setting in _TABLES else [setting.replace("-", "_")], None
     )
 
 
 def _change(keys: list[str], value: Any) -> None:
-    path = config_path()
-    load_config()  # A faulty file is reported, not rewritten.
-    data = holder = parse_for_editing(
-        read_text(path, MAX_BYTES) if path.exists() else "", str(path)
-    )
-    for key in keys[:-1]:
-        holder[key] = holder.get(key) or {}
-        holder = holder[key]
-    if value is not None:
-        holder[keys[-1]] = value
-    elif holder.pop(keys[-1], None) is None:
-        raise InputError(f'"{keys[-1]}" is not set.', suggest(keys[-1], holder))
-    text = to_text(data)
-    read_config(Document(str(path), text))
-    save(path, text)
-    click.echo(f"Saved {path}", err=True)
+    change_config({tuple(keys): value})
+    click.echo(f"Saved {config_path()}", err=True)

@@ -18,13 +18,13 @@ from moollm_committee.files import writing
 from moollm_committee.journal.index import Index
 from moollm_committee.models.access import routed
 from moollm_committee.models.agents.commands import check_command
-from moollm_committee.models.catalog import backend_class, stronger_model_hint
+from moollm_committee.models.catalog import backend_class
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.options import (
     ModelOptions,
     only,
 )
-from moollm_committee.runs.planning import default_model
+from moollm_committee.runs.default_models import default_model, for_all
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.config_file import config_path, load_config
 from moollm_committee.specs.library import KINDS, SHIPPED, Library
@@ -49,6 +49,8 @@ def doctor(as_json: bool, **given: Any) -> int:
         config = Config()  # The settings check reports it.
     options = only(given, ModelOptions)
     chosen = (options.get("model") or default_model(config), *options.get("seats", {}).values())
+    if not (options.get("model") or for_all(config)):
+        chosen += tuple(config.seats.values())
     for name in (*chosen, *config.aliases):
         checks[f"model {name}"] = partial(_model, name, config, options.get("api_base"), chosen)
     for name in config.commands:
@@ -99,10 +101,7 @@ def _model(name: str, config: Config, api_base: str | None, chosen: tuple[str, .
     facts = [f"a window of {window:,} tokens" if window else "window unknown"]
     facts += ["with a small model's aids"] * model.small
     if model.kind == "embedded":
-        hint = stronger_model_hint()
-        return ", ".join(["runs on this machine", *facts]) + (
-            f". Your key allows: {hint}" if hint else ""
-        )
+        return ", ".join(["runs on this machine", *facts]) + ". For others: committee setup"
     priced = price and f"${price.input:g} in and ${price.output:g} out for a million tokens"
     warnings = backend_class(model.id).warnings() if model.kind == "agent" else []
     return ". ".join([", ".join([model.id, *facts, priced or "price unknown"]), *warnings])

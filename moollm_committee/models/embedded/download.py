@@ -14,7 +14,6 @@ from rich.filesize import decimal
 
 from moollm_committee.errors import InputError, StorageError
 from moollm_committee.files import replacing
-from moollm_committee.models.catalog import stronger_model_hint
 from moollm_committee.models.embedded import convert
 from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.redaction import without_keys
@@ -77,9 +76,10 @@ class _Download:
         urls = (hub.hf_hub_url(self._repository, file) for file in files)
         self._total, self._done = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls), 0
         size = f" ({decimal(self._total)})" if self._total else ""
-        hint = stronger_model_hint()
-        other = f" You have a key for a stronger model, which needs no download: {hint}"
-        self._observer.notice(f"Downloading {self._repository}{size}, once.{other if hint else ''}")
+        self._observer.notice(
+            f"Downloading {self._repository}{size}, once. "
+            "To find a model that needs no download, run: committee setup"
+        )
 
     def _fetch(self, file: str, folder: Path | None = None) -> Path:
         report = self._report

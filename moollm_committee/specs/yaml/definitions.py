@@ -279,6 +279,7 @@ _COMMAND = {
 
 CONFIG: Definition = {
     "model": text("The default model.", empty=False),
+    "seats": table("Default models, by seat or role.", text("A model.", empty=False)),
     "aliases": table("Short names for models.", block("A model.", _ALIAS, short="model")),
     "prices": table("Prices, by model or alias.", block("A price.", _PRICE)),
     "max_cost": number("The most that a run may cost, in US dollars.", min=0),

@@ -73,13 +73,12 @@ def cached(home):
     return [path.read_bytes() for path in home.glob("models/owner/repo/*.gguf")]
 
 
-async def test_the_best_gguf_is_fetched_once(hub, home, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+async def test_the_best_gguf_is_fetched_once(hub, home):
     hub.files = {"mmproj-Q4_K_M.gguf": b"no", "m-F16.gguf": b"no", "m-Q4_K_M.gguf": b"GGUF best"}
     heard = await fetch()
     assert cached(home) == [b"GGUF best"]
     (notice,) = heard.notices
-    assert "owner/repo (9 bytes)" in notice and "--model openai/" in notice
+    assert "owner/repo (9 bytes)" in notice and "committee setup" in notice
     assert heard.statuses[-1].startswith("downloading")
     hub.paths.clear()
     assert await fetch() == Recorder() and not hub.paths
