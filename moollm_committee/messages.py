@@ -13,6 +13,8 @@ Keys that start with `x-` are never sent or validated. `x-sentences` gives a str
 the others are a small model's aids, which `engine/aids.py` describes.
 """
 
+Marks = Literal["claude", "openai"]  # Whose way of marking the end of a prefix to cache.
+
 WORTH_CACHING = 1024  # Tokens. No provider caches a prefix that is much shorter.
 
 
@@ -95,8 +97,8 @@ class Caching(Struct, frozen=True):
 
     read: float
     write: float = 1.0
-    # Whose form of mark it needs. With none, it finds prefixes by itself.
-    marks: Literal["claude", "openai"] | None = None
+    marks: Marks | None = None  # With none, it finds prefixes by itself.
+    least: int = WORTH_CACHING  # Tokens. It caches no shorter prefix.
 
     def change(self, read: int, written: int) -> float:
         """What reading and writing so many tokens adds to a bill, in tokens at the input price."""

@@ -6,10 +6,9 @@ from msgspec.structs import replace
 
 from moollm_committee.engine import aids, prompts
 from moollm_committee.engine.host import Call, Wording
-from moollm_committee.engine.room import least_room, reply_limit
+from moollm_committee.engine.room import least_limit, reply_limit
 from moollm_committee.engine.schemas import as_json, describe, typical_tokens
 from moollm_committee.messages import (
-    WORTH_CACHING,
     Message,
     ModelSettings,
     Profile,
@@ -36,11 +35,12 @@ def build_request(call: Call, profile: Profile, chosen: ModelSettings, attempt: 
     preamble = prompts.preamble(profile.small)
     shared = sum(estimate_tokens(part.text) for part in call.material)
     read, typical = shared + estimate_tokens(preamble + task), typical_tokens(schema)
+    temperature = None if profile.own_temperature else call.temperature
     settings = replace(
         chosen,
         max_tokens=reply_limit(typical, profile, chosen, read, attempt.cut_offs),
-        least_tokens=0 if chosen.max_tokens or attempt.cut_offs else least_room(typical),
-        temperature=call.temperature if chosen.temperature is None else chosen.temperature,
+        least_tokens=0 if attempt.cut_offs else least_limit(typical, chosen),
+        temperature=temperature if chosen.temperature is None else chosen.temperature,
         seed=attempt.seed,
     )
     messages = Message("system", (Text(preamble),)), Message("user", (*call.material, Text(task)))
@@ -50,7 +50,7 @@ def build_request(call: Call, profile: Profile, chosen: ModelSettings, attempt: 
 
 def uses_cache(profile: Profile, shared_tokens: int) -> bool:
     """It means doing without the provider's check of the schema, which a small model needs."""
-    return bool(profile.caching) and not profile.small and shared_tokens >= WORTH_CACHING
+    return bool(profile.caching and not profile.small and shared_tokens >= profile.caching.least)
 
 
 def reply_form(wording: Wording, profile: Profile) -> str:

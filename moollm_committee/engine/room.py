@@ -17,7 +17,7 @@ def reply_limit(
     limit = (room_for(typical, profile) + _thinking_room(profile, chosen)) << min(cut_offs, 4)
     if profile.window and not profile.small:
         # Many servers refuse a limit that does not fit beside the prompt, whose size is a guess.
-        return min(limit, max(least_room(typical), profile.window - prompt * 5 // 4))
+        return min(limit, max(least_limit(typical, chosen), profile.window - prompt * 5 // 4))
     return limit
 
 
@@ -26,9 +26,10 @@ def room_for(typical: int, profile: Profile) -> int:
     return max(SMALL_ROOM if profile.small else CAPABLE_ROOM, 3 * typical)
 
 
-def least_room(typical: int) -> int:
+def least_limit(typical: int, chosen: ModelSettings) -> int:
     """With less than this, a call is not worth making."""
-    return max(SMALL_ROOM, 2 * typical)
+    thinking = _thinking_room(Profile(), chosen) // 5  # Only if an effort was asked for.
+    return chosen.max_tokens or max(SMALL_ROOM, 2 * typical) + thinking
 
 
 def likely_thinking(profile: Profile, chosen: ModelSettings) -> int:

@@ -57,7 +57,7 @@ def seat_scope(context: Context, step: Ask, seat: str) -> dict[str, Any]:
 
 
 def shown(context: Context, entries: Iterable[Entry], mask: Mask = NO_MASK) -> tuple[Text, ...]:
-    """Entries as a prompt quotes them. Nearly every call shares the files, so those end in a mark."""
+    """Entries as a prompt quotes them. Nearly all calls share the files, so those end in a mark."""
     cache = context.rendered if mask is NO_MASK else {}
     names = context.names.including(mask.labels)
     for entry in (entries := list(entries)):

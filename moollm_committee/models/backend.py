@@ -1,5 +1,6 @@
 """What the gateway needs from each kind of model."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Literal, Protocol
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 from moollm_committee.backends import backend_of
 from moollm_committee.errors import ProviderError
 from moollm_committee.messages import Profile, Reply, Request
+from moollm_committee.models.prompt_cache import PromptCache
 from moollm_committee.specs.config import Price
 
 _REMEDIES = {
@@ -96,6 +98,8 @@ class Backend(ABC):
         self.price = price
         self.profile = Profile(small=model.small, window=model.window)
         self.provider = model.id.partition("/")[0]  # Models of one provider share its limits.
+        self.cache = PromptCache()
+        self.too_long = math.inf  # The fewest tokens, of prompt and limit, that it has refused.
 
     @abstractmethod
     def check(self) -> None:
@@ -116,12 +120,13 @@ class Backend(ABC):
 
     def worst_cost(self, input_tokens: int, max_tokens: int) -> float:
         """The most that a request of this size could cost, or 0.0 if the price is unknown."""
-        return self.cost(input_tokens, self.output_limit(max_tokens)) or 0.0
+        dearest = max(self.profile.caching.write, 1) if self.profile.caching else 1
+        return self.cost(input_tokens * dearest, self.output_limit(max_tokens)) or 0.0
 
     def check_cappable(self) -> None:  # noqa: B027
         """Raise ProviderError if the next request would go out with no limit on its reply."""
 
-    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
+    def cost(self, input_tokens: float, output_tokens: int) -> float | None:
         if self.price is None:
             return None
         return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6

@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import math
 from collections import defaultdict
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from msgspec import structs, to_builtins
 
-from moollm_committee.errors import ProviderError
+from moollm_committee.errors import BudgetError, ProviderError
 from moollm_committee.messages import (
     Image,
     Message,
@@ -148,37 +151,67 @@ class _Call:
         return None
 
     async def _send(self) -> Reply:
-        async with self.slot:
-            worst = await self._reserve()
+        waiting = partial(self.observer.status, "waiting for the cache to fill")
+        async with self.backend.cache.turn(self.request, waiting) as turn, self.slot:
+            worst, limit = await self._reserve()
+            settings = structs.replace(self.request.settings, max_tokens=limit)
+            request = structs.replace(turn.request, settings=settings)
             cost, reply = 0.0, None
             try:
                 self.observer.sending(worst)
                 cost = worst  # From here on, whatever ends unexplained may be billed in full.
-                reply = await self.backend.send(self.request, self.observer, self.stream)
+                # Only a stream shows when a reply begins.
+                stream = self.stream or turn.is_awaited
+                reply = await self.backend.send(request, self.observer, stream)
                 if not reply.metered and self.budget.caps_cost and worst:
                     reply = self._at_worst(reply, worst)
                 cost = reply.usage.cost or 0.0
                 return reply
-            except (RequestAdapted, ProviderError) as error:
-                cost = worst if isinstance(error, ProviderError) and error.billed else 0.0
+            except RequestAdapted:
+                cost = 0.0
+                raise
+            except ProviderError as error:
+                cost = worst if error.billed else 0.0
+                if error.fault == "too_long" and limit > min(_limits(self.request.settings)):
+                    # Windows and rate limits count the room for a reply too.
+                    self.backend.too_long = min(self.backend.too_long, self._tokens + limit)
+                    raise RequestAdapted from error
                 raise
             finally:
                 self.budget.settle(worst, cost)
                 if reply is None or self.is_probe:
                     self.observer.settled(cost)
 
-    async def _reserve(self) -> float:
-        """Waits for room in the budget. Meanwhile another call may change this one's limit."""
-        tokens = most_input(self.request)
+    async def _reserve(self) -> tuple[float, int]:
+        """The worst cost, and the highest limit on the reply that the model and the cap allow."""
+        backend, (*higher, lowest) = self.backend, _limits(self.request.settings)
+        for limit in higher:
+            if self._tokens + limit < backend.too_long:
+                with suppress(BudgetError):
+                    worst = await self._reserve_for(limit)
+                    break
+        else:
+            worst = await self._reserve_for(limit := lowest)
+        if backend.output_limit(limit) < backend.output_limit(self.request.settings.max_tokens):
+            cause = "the cap on cost" if backend.too_long == math.inf else "what its server takes"
+            self.observer.notice(f"{backend.model.id} had less room for replies, to fit {cause}.")
+        return worst, limit
+
+    async def _reserve_for(self, limit: int) -> float:
+        """Waits for room in the budget. Meanwhile another call may change the model's ceiling."""
         while True:
             await self.pace.until_cool(self.observer)
             await self.backend.prepare(self.observer)
-            worst = self.backend.worst_cost(tokens, self.request.settings.max_tokens)
+            worst = self.backend.worst_cost(self._tokens, limit)
             if worst and self.budget.caps_cost:
                 self.backend.check_cappable()
             if self.budget.reserve(worst):
                 return worst
             await self.budget.settlement()
+
+    @cached_property
+    def _tokens(self) -> int:
+        return most_input(self.request)
 
     def _at_worst(self, reply: Reply, worst: float) -> Reply:
         self.observer.notice(
@@ -194,6 +227,13 @@ def most_input(request: Request) -> int:
     structured = json.dumps(to_builtins([request.schema, *request.tools, *others]))
     images = sum(isinstance(part, Image) for part in request.parts)
     return most_tokens(request.text() + structured) + images * IMAGE_TOKENS + FRAMING_TOKENS
+
+
+def _limits(settings: ModelSettings) -> Iterator[int]:
+    """The limit on a reply, and then the lower ones that would do."""
+    yield (limit := settings.max_tokens)
+    while limit > settings.least_tokens > 0:
+        yield (limit := max(limit // 2, settings.least_tokens))
 
 
 def _check_abilities(backend: Backend, request: Request) -> None:

@@ -59,7 +59,8 @@ class PromptCache:
 
     def answered(self, request: Request) -> None:
         """The reply to `request` has begun, so what it wrote can be read."""
-        for turn in [it for it in self._writers.values() if it.request is request][:1]:
+        turns = (it for it in self._writers.values() if it.request.messages is request.messages)
+        if turn := next(turns, None):
             for key in turn.writes:
                 self._touch(key)
             self._settle(turn)

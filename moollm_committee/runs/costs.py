@@ -10,7 +10,7 @@ from typing import NamedTuple
 from moollm_committee.engine.forecast import Expected, Forecast, Material, forecast
 from moollm_committee.engine.host import RunError
 from moollm_committee.engine.requests import uses_cache
-from moollm_committee.engine.room import likely_thinking, reply_limit
+from moollm_committee.engine.room import least_limit, likely_thinking, reply_limit
 from moollm_committee.errors import InputError
 from moollm_committee.messages import WORTH_CACHING, ModelSettings, Profile
 from moollm_committee.models.access import Access
@@ -93,11 +93,15 @@ class Costs:
     def share_needed(self) -> tuple[int, float]:
         """The calls and likely cost with every revision, and room to reserve one more call."""
         calls = self.calls.worst_case
-        reserves = (self._worst(it, it.input_tokens - it.fixed_tokens) for it in calls)
+        reserves = (self._worst(it, it.input_tokens - it.fixed_tokens, tight=True) for it in calls)
         return len(calls), (self.likely(calls) or 0) + max(reserves, default=0)
 
-    def _worst(self, call: Expected, heard: int) -> float:
-        limit = reply_limit(call.output_tokens, *self._traits(call.model), call.fixed_tokens)
+    def _worst(self, call: Expected, heard: int, tight: bool = False) -> float:
+        profile, chosen = self._traits(call.model)
+        if tight:
+            limit = least_limit(call.output_tokens, chosen)
+        else:
+            limit = reply_limit(call.output_tokens, profile, chosen, call.fixed_tokens)
         read = call.most_fixed + heard + FRAMING_TOKENS
         return self._gateway.worst_cost(self._model(call.model), read, limit)
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any, ClassVar
 from weakref import WeakSet
 
@@ -12,6 +13,7 @@ from moollm_committee.errors import ProviderError
 from moollm_committee.messages import ModelSettings, Reply, Request, Usage
 from moollm_committee.models import failures
 from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
+from moollm_committee.models.hosted.caching import caching_of
 from moollm_committee.models.hosted.claude import is_claude, with_output_config
 from moollm_committee.models.hosted.credentials import Credentials, credentials
 from moollm_committee.models.hosted.dialect import NO_TEMPERATURE, Dialect, no_effort
@@ -25,7 +27,7 @@ from moollm_committee.models.hosted.litellm_facts import (
 )
 from moollm_committee.models.hosted.ollama import OllamaWindow
 from moollm_committee.models.hosted.pricing import ListPrice
-from moollm_committee.models.hosted.reading import REPLY_TIMEOUT, Draft, read_stream, read_whole
+from moollm_committee.models.hosted.reading import Draft, read_stream, read_whole, time_allowed
 from moollm_committee.redaction import keys_among
 from moollm_committee.specs.config import Price
 
@@ -56,17 +58,19 @@ class Hosted(Backend):
         if self._list_price:
             self.price = self._list_price.usual
         self._is_claude = is_claude(self._name, self._vendor)
+        caching = caching_of(self._name, self._vendor)
+        is_unknown = not (self._is_listed or model.small or self._vendor in OLLAMA)
         self.profile = replace(
             self.profile,
             window=model.window or self._facts.get("max_input_tokens"),
-            reasons=bool(self._facts.get("supports_reasoning")),
-            # Of a model that is not listed, only its server can say.
+            # Of a model that is not listed, only its server can say. Room costs Ollama memory.
+            reasons=bool(self._facts.get("supports_reasoning", is_unknown)),
             tools=bool(self._facts.get("supports_function_calling", not self._is_listed)),
             images=bool(self._facts.get("supports_vision", not self._is_listed)),
-            caching="marked" if self._is_claude else "automatic",
+            caching=caching,
             own_temperature=bool(_GEMINI_3_OR_LATER.search(self._name)),
         )
-        self._dialect = Dialect(seed=takes(self._name, self._vendor, seed=1))
+        self._dialect = Dialect(seed=self._takes(seed=1), marks=caching.marks if caching else None)
         self._ollama_window = OllamaWindow(model.window)
         self._credentials = Credentials(None, model.api_base)
 
@@ -91,16 +95,17 @@ class Hosted(Backend):
             )
 
     async def send(self, request: Request, observer: Observer, stream: bool) -> Reply:
-        dialect = self._dialect
+        dialect, stream = self._dialect, stream and self._dialect.streams
         request = replace(request, settings=self._accepted(request.settings, observer))
         self._connected.add(self)
         chunks = None
         try:
             arguments = self._arguments(request, stream)
-            async with asyncio.timeout(REPLY_TIMEOUT) as deadline:
+            async with asyncio.timeout(time_allowed(request)) as deadline:
                 if stream:
                     chunks = await litellm.acompletion(**arguments)
-                    draft = await read_stream(chunks, observer, deadline)
+                    begun = cache(partial(self.cache.answered, request))
+                    draft = await read_stream(chunks, observer, deadline, begun)
                 else:
                     draft = await read_whole(arguments)
             return self._reply(request, draft, observer)
@@ -160,7 +165,7 @@ class Hosted(Backend):
         return takes(self._name, self._vendor, **parameters)
 
     def _arguments(self, request: Request, stream: bool) -> dict[str, Any]:
-        arguments = self._dialect.arguments(request, self.profile.caching == "marked", stream)
+        arguments = self._dialect.arguments(request, stream)
         if self._passes_effort and "reasoning_effort" in arguments:
             arguments["allowed_openai_params"] = ["reasoning_effort"]
         if self._is_claude:
@@ -170,7 +175,7 @@ class Hosted(Backend):
         return arguments | {
             "model": self.model.id,
             **self._credentials._asdict(),
-            "timeout": REPLY_TIMEOUT,
+            "timeout": time_allowed(request),
             "max_retries": 0,
         }
 
@@ -183,9 +188,12 @@ class Hosted(Backend):
                 "only part of a prompt. Give its server a larger window, or attach less."
             )
         read, written, cached = draft.tokens(request)
-        return draft.reply(Usage(read, written, cached, self._cost_of(draft, read, written)))
+        caching = self.profile.caching
+        change = caching.change(cached, draft.cache_writes) if caching else 0
+        cost, saved = self._cost_of(draft, read + change, written), self.cost(-change, 0)
+        return draft.reply(Usage(read, written, cached, cost, saved or 0.0))
 
-    def _cost_of(self, draft: Draft, read: int, written: int) -> float | None:
+    def _cost_of(self, draft: Draft, read: float, written: int) -> float | None:
         """The user's own price goes first, then the provider's word, then litellm's table."""
         if draft.reported_cost is not None and not self._has_users_price:
             return draft.reported_cost

@@ -8,8 +8,9 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from moollm_committee.digests import digest
-from moollm_committee.messages import Message, Request, Schema, Text
+from moollm_committee.messages import Marks, Message, Request, Text
 from moollm_committee.models.chat_format import chat_messages, strict
+from moollm_committee.models.hosted.caching import BLOCK_MARKS, openai_options
 
 _ABOUT_EFFORT = re.compile(r"effort|thinking")
 _ABOUT_FORMAT = re.compile(
@@ -37,7 +38,9 @@ class Dialect(Struct, frozen=True):
     seed: bool = True
     refused_efforts: frozenset[str] = frozenset()
     system_role: bool = True
+    streams: bool = True
     stream_usage: bool = True
+    marks: Marks | None = None
     schemas: bool = True
     refused_schemas: frozenset[str] = frozenset()  # Their digests.
     json_mode: bool = True
@@ -53,6 +56,10 @@ class Dialect(Struct, frozen=True):
             return replace(self, seed=False), "takes no seed, so none is sent"
         if self.stream_usage and "stream_options" in complaint:
             return replace(self, stream_usage=False), "streams no usage, so tokens are estimated"
+        if self.streams and re.search(r"to stream\b|.stream. (is|does) not", complaint):
+            return replace(self, streams=False), "does not stream, so replies arrive whole"
+        if self.marks and re.search("prompt_cache|cache_?(control|point)", complaint):
+            return replace(self, marks=None), "takes no cache marks, so it may cost more"
         if self.limit == "max_tokens" and "max_completion_tokens" in complaint:
             return replace(self, limit="max_completion_tokens"), "wants max_completion_tokens"
         # Before the limit, since lowering that cannot make room for Claude's thinking budget.
@@ -61,17 +68,18 @@ class Dialect(Struct, frozen=True):
             return replace(self, refused_efforts=refused), no_effort(effort)
         if self.limit and re.search(r"max_?(completion_?|output_?|new_)?tokens", complaint):
             return self._lowered(complaint, sent.settings.max_tokens)
-        if self._response_format(sent.schema) and _ABOUT_FORMAT.search(complaint):
-            return self._loosened(complaint, sent.schema)
+        if self._response_format(sent) and _ABOUT_FORMAT.search(complaint):
+            return self._loosened(complaint, sent)
         if self.system_role and _ABOUT_ROLES.search(complaint):
             return replace(
                 self, system_role=False
             ), "takes no system message, so it gets one message"
         return None
 
-    def arguments(self, request: Request, marked: bool, stream: bool) -> dict[str, Any]:
+    def arguments(self, request: Request, stream: bool) -> dict[str, Any]:
         """The request as arguments of litellm's `acompletion`."""
-        settings, messages = request.settings, chat_messages(self._messages(request), marked)
+        settings, mark = request.settings, BLOCK_MARKS.get(self.marks) if request.cached else None
+        messages = chat_messages(self._messages(request), mark)
         arguments: dict[str, Any] = {"messages": list(messages), "stream": stream}
         if self.limit:
             arguments[self.limit] = settings.max_tokens
@@ -86,26 +94,30 @@ class Dialect(Struct, frozen=True):
             arguments["tools"] = [{"type": "function", "function": it} for it in functions]
         if self.stream_usage and stream:
             arguments["stream_options"] = {"include_usage": True}
-        if response_format := self._response_format(request.schema):
+        if response_format := self._response_format(request):
             arguments["response_format"] = response_format
-        return arguments | deepcopy(settings.params)  # litellm changes what it is given.
+        arguments |= deepcopy(settings.params)  # litellm changes what it is given.
+        if self.marks == "openai":
+            arguments["extra_body"] = openai_options(request) | arguments.get("extra_body", {})
+        return arguments
 
-    def _takes_schema(self, schema: Schema) -> bool:
-        return self.schemas and digest(strict(schema)) not in self.refused_schemas
+    def _takes_schema(self, request: Request) -> bool:
+        is_wanted = self.schemas and not request.cached
+        return is_wanted and digest(strict(request.schema)) not in self.refused_schemas
 
-    def _response_format(self, schema: Schema) -> dict[str, Any] | None:
-        if schema and self._takes_schema(schema):
-            named = {"name": "reply", "strict": True, "schema": strict(schema)}
+    def _response_format(self, request: Request) -> dict[str, Any] | None:
+        if request.schema and self._takes_schema(request):
+            named = {"name": "reply", "strict": True, "schema": strict(request.schema)}
             return {"type": "json_schema", "json_schema": named}
-        return {"type": "json_object"} if schema and self.json_mode else None
+        return {"type": "json_object"} if request.schema and self.json_mode else None
 
-    def _loosened(self, complaint: str, sent: Schema) -> tuple["Dialect", str]:
+    def _loosened(self, complaint: str, sent: Request) -> tuple["Dialect", str]:
         """One step down: from this schema, from all schemas, or from JSON mode."""
         if not self._takes_schema(sent):
             loss = "has no JSON mode, so only the prompt asks for JSON"
             return replace(self, json_mode=False), loss
         if _ABOUT_ONE_SCHEMA.search(complaint):
-            refused = self.refused_schemas | {digest(strict(sent))}
+            refused = self.refused_schemas | {digest(strict(sent.schema))}
             loss = "rejects the schema of some replies, so those are only asked for as JSON"
             return replace(self, refused_schemas=refused), loss
         return replace(self, schemas=False), "rejects the schema, so it is asked for JSON"
@@ -123,4 +135,4 @@ class Dialect(Struct, frozen=True):
         first, *rest = request.messages
         if self.system_role or first.role != "system":
             return request.messages
-        return replace(rest[0], parts=(Text(first.text, shared=True), *rest[0].parts)), *rest[1:]
+        return replace(rest[0], parts=(Text(first.text), *rest[0].parts)), *rest[1:]

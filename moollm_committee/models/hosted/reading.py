@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from moollm_committee.models.hosted.content_parts import join_parts, whole_respo
 from moollm_committee.models.hosted.pricing import reported_cost
 
 REPLY_TIMEOUT = 600.0  # For a whole reply, or for the first word of a streamed one.
+TOKENS_IN_TIME = 15_000  # A reply with more room than this has more time, in proportion.
 STALL_TIMEOUT = 60.0  # Between two pieces of a streamed reply.
 
 _ENDS_IN_JSON = re.compile(r"\}\s*(```\s*)?\Z")
@@ -61,6 +63,12 @@ class Draft:
         cached = getattr(self.usage.prompt_tokens_details, "cached_tokens", None) or 0
         return self.usage.prompt_tokens, self.usage.completion_tokens, cached
 
+    @property
+    def cache_writes(self) -> int:
+        details = self.usage.prompt_tokens_details if self.is_metered else None
+        names = "cache_write_tokens", "cache_creation_tokens"  # OpenAI's, and Claude's.
+        return next(filter(None, (getattr(details, name, 0) for name in names)), 0)
+
     def shows_trimming(self, request: Request) -> bool:
         """Whether the provider counted too few tokens to have read the whole prompt."""
         read, _, cached = self.tokens(request)
@@ -79,11 +87,18 @@ class Draft:
         return Reply(text, usage, self.is_cut_off, refusal, self.is_metered, tuple(self.calls))
 
 
-async def read_stream(stream: Any, observer: Observer, deadline: asyncio.Timeout) -> Draft:
+def time_allowed(request: Request) -> float:
+    return REPLY_TIMEOUT * max(request.settings.max_tokens / TOKENS_IN_TIME, 1)
+
+
+async def read_stream(
+    stream: Any, observer: Observer, deadline: asyncio.Timeout, begun: Callable[[], None]
+) -> Draft:
     draft, convert = Draft(), stream.chunk_creator
 
     def received(chunk: Any) -> Any:
         """litellm would drop content that is in parts, and put its own figure for the cost."""
+        begun()
         if usage := getattr(chunk, "usage", None):
             draft.reported_cost = reported_cost(usage)
         for choice in getattr(chunk, "choices", None) or ():
