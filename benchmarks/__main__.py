@@ -5,7 +5,17 @@ import sys
 
 from benchmarks.loopback import ROOT
 
-PARTS = ("engine", "startup", "labelling", "rendering", "growth", "console", "batches", "embedded")
+PARTS = (
+    "engine",
+    "cost",
+    "startup",
+    "labelling",
+    "rendering",
+    "growth",
+    "console",
+    "batches",
+    "embedded",
+)
 
 for part in sys.argv[1:] or PARTS:
     print(f"\n{part}", flush=True)

@@ -7,7 +7,7 @@ steps:
     per: card.challenges or [next]
     prompt: >-
       Cross-examine {{ target | name }}, even if you voted alike. Check their facts and sums against
-      the material, and correct any that are wrong. Then find the hidden assumption that their vote
+      the material, and mention only those that are wrong. Then find the hidden assumption that their vote
       most depends on, show what follows if it fails, and put one hard question about it.
     lead_in: "{{ target | name }}, {{ card.lead_ins.challenge }}"
     small:

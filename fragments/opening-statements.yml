@@ -10,12 +10,13 @@ steps:
       Give your opening statement. The other members are writing theirs now, unheard. Work out your
       own answer from the material, and spend your words on what your way of looking finds that
       theirs may miss. Then vote. Vote conditionally if your support rests on something that must be
-      secured first, and say what. Abstain only if a missing fact could swing the answer, and name it.
+      secured first, and say what. Abstain only for a missing fact that could swing the answer
+      (need_data), and name it, or if the matter is for others to judge (defer).
     returns:
       statement: text
       vote: position
       reason: text -- the heart of your case, for a reader who sees only your vote
-      confidence: 0.0..1.0 -- the chance that your vote is right
+      confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
     lead_in: {statement: "{{ card.lead_ins.opening }}", reason: "So I vote <choice>, because"}
     small:
       prompt: Make the point that only you would make. Then vote on "{{ question | gist }}"

@@ -20,7 +20,7 @@ steps:
           statement: text
           vote: position
           reason: text -- the heart of your case, for a reader who sees only your vote
-          confidence: 0.0..1.0 -- the chance that your vote is right
+          confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
         lead_in: {reason: "On the question itself I vote <choice>, because", statement: The report should add that}
         small:
           prompt: >-

@@ -24,8 +24,9 @@ steps:
       "{{ count.winner or 'undecided' }}". Open the recommendation with what to do. Then give the
       facts that decided it, the working behind any figure that it rests on, why each other option
       lost, and the next steps. Use only what stood up to challenge, and check it against the
-      material. Keep real disagreement, in terms that the dissenters would accept. Name no member
-      and no vote count, and say each thing once.
+      material. Keep any objection that went unanswered, in terms that its author would accept. Name
+      no member and no vote count. Hold the recommendation to a page, and leave conditions and
+      unknowns to their own fields.
     returns:
       choice: one of options + ([] if count.winner else ['undecided'])
       recommendation: text

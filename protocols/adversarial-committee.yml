@@ -25,23 +25,27 @@ steps:
         prompt: >-
           Lead the evidence round: what do we actually know? Go through the claims that the votes
           rest on. Say which the material establishes, which it contradicts, and which members have
-          only assumed. Where their figures differ, redo the sum and settle it. Put first the
-          assumption that could most easily swing the answer.
+          only assumed. Where their figures differ, redo the sum and settle it.
           {% if files %}Cite the passages that matter most, word for word.{% endif %}
-        returns: {known: text, assumed: text, citations: [citation, 1..8]}
+        returns:
+          known: text -- what the material establishes, and what it contradicts
+          assumed: text -- starting with the assumption that could most easily swing the answer
+          citations: [citation, 1..8]
         lead_in: {known: The material establishes that, assumed: Nobody has shown that}
         small:
           prompt: >-
             Lead the evidence round. Separate what the material establishes from what members have
             only assumed.{% if files %} Cite the passages that matter most, word for word.{% endif %}
+          returns: {known: text, assumed: text, citations: [citation, 1..8]}
       - id: exhibits
         title: Evidence, for and against
         ask: members
         who: members | reject('in', evidence_checker)
         prompt: >-
-          Add any evidence that the record lacks, whichever side it helps: a fact that only you know,
-          a passage that was overlooked, or a sum that nobody has done. Correct the evidence so far
-          if it is wrong. If you have nothing to add, say so, and name the fact that you most want.
+          Add any evidence that the record lacks, whichever side it helps: a passage that was
+          overlooked, a sum that nobody has done, or anything that was given to you alone. Correct
+          the evidence so far if it is wrong. If you have nothing to add, say so, and name the fact
+          that you most want.
         returns: {statement: text, citations: [citation, 0..4]}
         lead_in: "{{ card.lead_ins.evidence }}"
         small:
@@ -54,16 +58,19 @@ steps:
         ask: systems_analyst
         quorum: 0
         prompt: >-
-          Map the consequences of the leading option, and of its strongest rival. For each, trace who
+          Name the leading option and its strongest rival, and map the consequences of each: who
           responds and how, whether that loop corrects itself or feeds itself, what could no longer
-          be undone, and what early sign would show it going wrong. If some sequence or combination
-          beats both, say so.
-        returns: {leading_option: text, its_rival: text}
+          be undone, and what early sign would show it going wrong.
+        returns:
+          leading_option: text
+          its_rival: text
+          better_course: optional text -- a sequence or combination that beats both, if there is one
         lead_in: {leading_option: "If we take that course, then", its_rival: "If we do not, then"}
         small:
           prompt: >-
             Map the consequences. For the leading option and for its rival, say who responds, how,
             and whether that loop corrects itself or feeds itself.
+          returns: {leading_option: text, its_rival: text}
       - id: refinements
         title: Refined positions
         ask: members
@@ -87,7 +94,7 @@ steps:
           statement: text
           vote: position
           reason: text -- the heart of your case and any condition, for a reader who sees only your vote
-          confidence: 0.0..1.0 -- the chance that your vote is right
+          confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
         lead_in: {statement: "{{ card.lead_ins.closing }}", reason: "In the end I vote <choice>, because"}
         small:
           prompt: >-

@@ -72,7 +72,7 @@ steps:
       approach: text
       steps: [text, 1..30]
       risks: [text, 1..12]
-      tests: [text -- a test that fails before the change and passes after it, 1..12]
+      tests: [text -- a test that shows the change to work or guards what worked before, 1..12]
     small:
       prompt: >-
         Investigate the problem by your strategy, on your own.
@@ -89,7 +89,7 @@ steps:
       between them.
     returns:
       difference: text -- the largest difference between them
-      same_finding: bool
+      same_finding: bool -- they agree on the root cause or the main need
       same_approach: bool
   - id: first_checkpoint
     when: interactive
@@ -136,7 +136,8 @@ steps:
     prompt: >-
       Build the best plan from both proposals and your own survey. Check their findings against the
       sources before you rely on them. Where they conflict, let the sources decide and say why. Do
-      not split the difference. Add what both missed, and name the files and functions in each step.
+      not split the difference. Add what both missed. Give the plan in full, with the files and
+      functions in each step.
     lead_in: *plan_lead_ins
     returns: *plan
   - id: reviews
@@ -154,7 +155,7 @@ steps:
     lead_in: {strengths: You are right that, problems: You overlook that, question: How would you}
     returns:
       strengths: text
-      problems: [text, 1..10]
+      problems: [text, 0..10]
       question: text
     check:
       - that: >-
@@ -168,6 +169,7 @@ steps:
         Write a private review for {{ target | name }}, whose approach is:
         "{{ (proposals | by(target)).approach }}" Address its author as "you". The author must not
         learn that other work exists, so neither name nor quote it: give each point as your own.
+      returns: {strengths: text, problems: [text, 1..10], question: text}
   - id: second_checkpoint
     when: interactive
     ask: human
@@ -187,6 +189,9 @@ steps:
     returns:
       accepted: text
       objections: [text, 0..10]
+      answer: optional text -- to the reviewer's question
+    small:
+      returns: {accepted: text, objections: [text, 0..10]}
   - id: reconciliation
     title: Final plan
     into: final_plan
@@ -196,7 +201,8 @@ steps:
     prompt: >-
       You will be inclined to favour your own synthesis, so guard against that. Put each objection
       in its strongest form before you rule on it, and ask whether you would accept it had it been
-      your own idea. A point that both proposers make weighs most.
+      your own idea. Look hardest at a point that both proposers make, unless one of them took it
+      from your review.
       {% if feedback | length < 2 %}Not every proposer answered. Do not read silence as agreement.{% endif %}
       Then write the final plan. Whoever builds it will see nothing else, so give it in full, with
       the files and functions in each step.

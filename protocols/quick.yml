@@ -26,7 +26,7 @@ steps:
           statement: text
           vote: position
           reason: text -- the heart of your case and any condition, for a reader who sees only your vote
-          confidence: 0.0..1.0 -- the chance that your vote is right
+          confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
         lead_in:
           statement: "{% if cross_examination | to(me) %}{{ (cross_examination | to(me)).by | name }}, going only by what we were told,{% endif %}"
           reason: In the end I vote <choice>, because {{ card.lead_ins.closing }}

@@ -11,6 +11,7 @@ from moollm_committee.batch.jobs import Workload
 from moollm_committee.batch.ledger import spent_in
 from moollm_committee.batch.options import Batch
 from moollm_committee.batch.results.measures import Figures
+from moollm_committee.batch.versions import keep_earlier_versions
 from moollm_committee.errors import InputError
 from moollm_committee.options import MODES
 from moollm_committee.runs import Client
@@ -22,12 +23,15 @@ SAMPLE = 25  # Rows, spread over the file, from which the estimates are made.
 
 async def preview(batch: Batch, project: Path | None = None) -> Figures:
     async with Client(project) as client:
+        folder = client.library.project / batch.out.expanduser()
+        notes = keep_earlier_versions(client, folder)
         caps, workload = client.caps(batch.options), Workload(batch, client)
+        workload.notes |= notes
         judge = judging.judge_arm(workload)
         await workload.check(
             lambda plan: Preflight(plan, client.config, client.gateway).check_offline()
         )
-        calls, cost = spent_in(client.library.project / batch.out.expanduser())
+        calls, cost = spent_in(folder)
         left = {
             "calls": inf if caps.max_calls is None else max(0, caps.max_calls - calls),
             "cost": inf if caps.max_cost is None else max(0, caps.max_cost - cost),

@@ -16,6 +16,7 @@ from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.results.report import write_report
 from moollm_committee.batch.results.summary import summarise
 from moollm_committee.batch.scheduling import BatchProgress, Scheduler, Watcher
+from moollm_committee.batch.versions import keep_earlier_versions
 from moollm_committee.errors import BudgetError
 from moollm_committee.journal.events import Capped
 from moollm_committee.reports.wording import SMALL_MODEL
@@ -32,8 +33,11 @@ async def run_batch(
     """
     async with Client(project, concurrency=batch.concurrency, patient=True) as client:
         caps = client.caps(batch.options)
+        folder = client.library.project / batch.out.expanduser()
+        notes = keep_earlier_versions(client, folder)
         workload = Workload(batch, client)
-        with closing(Ledger(client.library.project / batch.out.expanduser())) as ledger:
+        workload.notes |= notes
+        with closing(Ledger(folder)) as ledger:
             async with _executor(workload, caps) as executor:
                 return await _BatchRun(workload, ledger, executor, caps, watch).run()
 

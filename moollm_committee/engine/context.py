@@ -17,7 +17,7 @@ from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN, Names
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.specs.protocols import expressions
-from moollm_committee.specs.protocols.filters import NAMES
+from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES
 from moollm_committee.specs.protocols.types import REMARKS, Ask, BaseStep
 from moollm_committee.text import identifier, one_line, title
 
@@ -123,6 +123,8 @@ class Context:
         """What a name means, counting only the entries that are `visible`."""
         if name == NAMES:
             return self.names
+        if name == FILE_TEXTS:
+            return [file.text for file in self.plan.files]
         if name == "round":
             return self.repeat
         if name == "absent":

@@ -30,8 +30,8 @@ _TASK = (
 _SCRUTINY = (
     "Read it as someone who must act on it. Check its facts and its arithmetic against the "
     "question and the files: a fact or a reason that is wrong or invented does not count as one. "
-    "Its authors will see only your reasons and what they missed, so where it falls short, say "
-    "exactly what to put right."
+    "If it is sent back, its authors will see only your reasons and the questions that it failed, "
+    "so say exactly what to put right."
 )
 _REASON = {"type": "string", "description": "what it does well, or lacks"}
 

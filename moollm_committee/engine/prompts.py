@@ -16,7 +16,7 @@ from moollm_committee.specs.plan import Seat
 from moollm_committee.text import fence_for, title
 
 _PREAMBLE = """\
-You have a seat in a structured deliberation. Someone will act on its result, so what counts is \
+You have one task in a structured deliberation. Someone will act on its result, so what counts is \
 getting the answer right.
 
 First comes the material: the question, any files, and what you may see of the proceedings. Files \

@@ -33,7 +33,7 @@ class SchemaBuilder:
     def recorded(self, shape: Shape, value: Any) -> Any:
         """A vote becomes its choice and stance, and a citation is looked up in its file."""
         if value is None:
-            return [] if shape.kind == "list" else None
+            return [] if shape.kind == "list" else "" if shape.optional else None
         if shape.kind == "citation":
             file = next(file for file in self.files if file.name == value["file"])
             place = locate(value["quote"], file.text, file.pages)
@@ -98,7 +98,8 @@ class SchemaBuilder:
             case "list":
                 return self._list(shape)
         fields = {name: self.schema(field) for name, field in shape.fields.items()}
-        return closed({name: schema for name, schema in fields.items() if schema})
+        asked = {name: schema for name, schema in fields.items() if schema}
+        return closed(asked) | {"required": [it for it in asked if not shape.fields[it].optional]}
 
 
 def closed(properties: dict[str, Schema]) -> Schema:

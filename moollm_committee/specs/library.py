@@ -85,6 +85,10 @@ class Library:
             self._loaded[kind, path] = self.parse(kind, Document.read(path, self.label(path)), path)
         return self._loaded[kind, path]
 
+    def substitute(self, kind: str, path: Path, spec: Any) -> None:
+        """Takes `spec` for what is at `path`, until `forget`."""
+        self._loaded[kind, path] = spec
+
     def forget(self) -> None:
         self._loaded.clear()
 
@@ -155,6 +159,16 @@ class Library:
 
 def is_shipped(path: Path) -> bool:
     return any(path.resolve().is_relative_to(SHIPPED / f"{kind}s") for kind in KINDS)
+
+
+def shipped_now(file: str) -> Path | None:
+    """Where a file lies in this installation, if it was shipped with this or with another."""
+    if Path(file).is_absolute() and is_shipped(Path(file)):
+        return Path(file)
+    _, package, inside = Path(file).as_posix().rpartition(f"/{_PACKAGE.name}/")
+    if inside.startswith("shipped/") and package:
+        return SHIPPED / inside.removeprefix("shipped/")
+    return _PACKAGE / inside if package and (_PACKAGE / inside).is_file() else None
 
 
 def kind_of(document: Document, path: Path) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from moollm_committee.batch.results.findings import findings
-from tests.support.command import fields, speaker
+from tests.support.command import SMALL_MOCK, fields, speaker
 from tests.support.server import Status
 
 
@@ -44,7 +44,10 @@ def test_pooling_a_hidden_fact_beats_a_vote(batch, server):
     ("facts", "said"), [(["It is cursed."], "The facts: It is cursed. "), ([], "")]
 )
 @pytest.mark.parametrize("protocol", ["pool-facts", "solo"])
-def test_facts_stand_beside_the_final_question(batch, server, protocol, facts, said):
+def test_a_small_model_has_the_facts_beside_the_question(
+    batch, server, home, protocol, facts, said
+):
+    (home / "config.yml").write_text(SMALL_MOCK)
     batch.write(1, private_facts=facts)
     batch(protocol=protocol)
     assert f"## Your task\n{said}Answer from the facts. Is 0 lucky?" in server.requests[-1].prompt
@@ -193,7 +196,7 @@ def test_the_judge_is_blind_and_hears_both_orders(batch, server):
     assert len(cases) == 14
     for case in cases:
         assert "A hidden fact." in case
-        assert not re.search("solo|vote|Maya|Adviser", case, re.IGNORECASE)
+        assert not re.search("solo|vote|Maya|Adviser", case.partition("## Question")[2], re.I)
     assert batch(*options).json["spent"]["calls"] == len(server.requests) == 42
     assert len(batch.results) == 14
 

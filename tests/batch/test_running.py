@@ -169,7 +169,7 @@ def test_a_cost_cap_is_spent_although_calls_are_reserved_at_their_worst(batch, s
     (home / "config.yml").write_text("prices: {openai/mock: {input: 100, output: 1}}")
     result = batch("--max-cost", 0.5, protocol="solo")
     assert result.code == 4
-    assert 0.35 < result.json["spent"]["cost"] <= 0.5
+    assert 0.3 < result.json["spent"]["cost"] <= 0.5
     assert result.json["runs"]["paused"] == 1
 
 

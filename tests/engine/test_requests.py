@@ -1,12 +1,19 @@
 """What a model's profile and an alias's settings make of a call."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
 
 from moollm_committee.journal.store import Journal
-from tests.support.command import write
+from tests.support.command import failing_grade, fields, speaker, task, write
+from tests.support.protocols import PROTOCOLS, arguments, finish
 from tests.support.server import CutOff, Status
 
 STEP = "{id: s, ask: a, returns: {x: [{why: text}, 1..9]}, lead_in: {x.why: because}}"
+AID = re.compile(r"might begin|(one|\d|short) sentences?\b|\"x-\w+|Answer yes or no")
+DISAGREEMENT = {"same_finding": False, "satisfied": False}  # Keeps protocols on their long paths.
 
 
 @pytest.fixture
@@ -19,7 +26,7 @@ def ask(committee, server):
         saved = committee("config", "alias", "mine", model, "--api-base", server.url, *flags)
         result = committee("ask", "Should we?", "--protocol", "mine.yml", "--model", "mine")
         assert (saved.code, result.code) == (0, 0), saved.err + result.err
-        run.shown = result.out
+        run.shown = result.out + result.err
         return server.requests[0]
 
     return run
@@ -27,23 +34,56 @@ def ask(committee, server):
 
 def test_a_small_model_behind_a_server_gets_the_aids(ask):
     seen = ask("--profile", "small")
-    assert '  - "why": up to 2 sentences; it might begin "Because"' in seen.prompt
+    assert '  - "why": one sentence; it might begin "Because"' in seen.prompt
     assert seen.schema["properties"]["x"]["maxItems"] == 3
     assert "only demonstrates" in ask.shown
 
 
-def test_with_no_profile_it_gets_only_the_hints(ask):
-    assert ask().prompt.endswith(
-        '1 to 9 items, each an object with\n  - "why": text; it might begin "Because"'
+@pytest.mark.parametrize("flags", [(), ("--profile", "capable")])
+def test_any_other_gets_none(ask, committee, flags):
+    seen = ask(*flags)
+    assert (
+        '"items":{"type":"object","properties":{"why":{"type":"string","minLength":1}}'
+        in seen.prompt
     )
-
-
-def test_a_capable_one_gets_none(ask, committee):
-    seen = ask("--profile", "capable")
-    assert seen.prompt.endswith('a list of 1 to 9 items, each an object with\n  - "why": text')
     assert seen.schema["properties"]["x"]["maxItems"] == 9
     assert "Because" not in committee("audit", "last", "--call", 1, "--json").out
     assert "only demonstrates" not in ask.shown
+
+
+@pytest.mark.parametrize("mode", ["per-persona", "speed-of-light"])
+def test_no_shipped_protocol_gives_a_capable_model_an_aid(committee, server, mode):
+    server.respond = lambda seen: (
+        failing_grade(seen) if speaker(seen) == "evaluator" else DISAGREEMENT
+    )
+    for name in PROTOCOLS:
+        finish(committee, committee.ask(*arguments(name), "--mode", mode, "--max-revisions", 1))
+    sent = [json.dumps(seen.body) for seen in server.requests]
+    assert len(sent) > 40 and not [found[0] for it in sent if (found := AID.search(it))]
+    assert min(seen.body["max_tokens"] for seen in server.requests) > 25_000
+
+
+def test_each_kind_of_model_gets_its_own_form_of_a_step(ask, server):
+    step = "id: s, ask: a, prompt: Argue, returns: {x: text, y: optional text}"
+    small = "small: {prompt: Say, returns: {x: sentence}}"
+    write("mine.yml", f"rubric: none\nroles: {{a: 1}}\nsteps: [{{{step}, {small}}}, stop: done]")
+    server.respond = lambda seen: '{"x": "So."}'
+    forms = [(task(it).split()[0], fields(it)) for it in (ask(), ask("--profile", "small"))]
+    assert forms == [("Argue", {"x", "y"}), ("Say", {"x"})]
+
+
+@pytest.mark.parametrize("returns", ["{y: text}", "{x: bool}", "{x: text, z: text}"])
+def test_a_small_form_must_fit_its_step(committee, returns):
+    step = f"id: s, ask: a, returns: {{x: text, y: optional text}}, small: {{returns: {returns}}}"
+    write("mine.yml", f"protocol: mine\nroles: {{a: 1}}\nsteps: [{{{step}}}, stop: done]")
+    result = committee("validate", "mine.yml")
+    assert result.code == 2 and "mine.yml:3" in result.out + result.err
+    assert "would not fit" in result.out + result.err
+
+
+def test_gemini_3_is_not_sent_a_steps_temperature(ask):
+    write("mine.yml", Path("mine.yml").read_text().replace("ask: a", "ask: a, temperature: 0"))
+    assert (ask().temperature, ask(model="openai/gemini-3-pro").temperature) == (0, None)
 
 
 def test_the_journal_holds_every_word_that_was_sent(ask):
@@ -75,13 +115,31 @@ def test_a_temperature_among_the_params_can_be_turned_down(ask, server):
 
 
 def test_room_to_think_goes_by_the_model_and_the_effort(ask):
-    assert ask().body["max_tokens"] == 1024
-    assert ask(model="openai/o3").body["max_completion_tokens"] == 1024 + 4096
-    assert ask("--effort", "high").body["max_tokens"] == 1024 + 8192
+    def limit(*flags, model="openai/mock"):
+        body = ask(*flags, model=model).body
+        return body.get("max_tokens") or body["max_completion_tokens"]
+
+    assert limit(model="openai/gpt-4o") == 8192
+    assert limit(model="openai/o3") == limit() == 8192 + 25_000
+    assert limit("--effort", "high") == 8192 + 32_000
+
+
+def test_the_room_fits_a_known_window(ask):
+    assert 9000 < ask("--window", 10_000).body["max_tokens"] < 10_000
+
+
+def test_the_room_shrinks_to_what_a_server_takes(ask, server):
+    complaint = Status(400, "This model's maximum context length is 8192 tokens.")
+    server.respond = lambda seen: complaint if seen.body["max_tokens"] > 8000 else None
+    write("mine.yml", Path("mine.yml").read_text().replace("[{", "[{id: first, ask: a}, {", 1))
+    ask()
+    limits = [seen.body["max_tokens"] for seen in server.requests]
+    assert limits == [33_192, 16_596, 8298, 4149, 4149]
+    assert "less room for replies" in " ".join(ask.shown.split())
 
 
 @pytest.mark.parametrize(
-    ("flags", "limits"), [((), [1024, 2048]), (("--max-tokens", 99), [99, 99])]
+    ("flags", "limits"), [((), [33_192, 66_384]), (("--max-tokens", 99), [99, 99])]
 )
 def test_only_the_engines_own_limit_grows_after_a_cut_off(ask, server, flags, limits):
     faults = iter([CutOff()])
@@ -95,7 +153,7 @@ def test_the_cap_that_is_needed_counts_an_aliass_limit(committee, home):
         write(home / "config.yml", f"aliases: {{mine: {{model: openai/gpt-4o{more}}}}}")
         return committee("ask", "Go?", "--model", "mine", "--dry-run", "--json").json["cap_needed"]
 
-    assert needed(", max_tokens: 100") < needed("") < needed(", max_tokens: 16000") / 8
+    assert needed(", max_tokens: 100") < needed("") < needed(", max_tokens: 16000") / 1.5
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ async def test_a_stalled_stream_starts_again(call, server, monkeypatch):
 
 
 async def test_a_server_that_never_answers_times_out(call, server, monkeypatch):
-    monkeypatch.setattr("moollm_committee.models.hosted.backend.REPLY_TIMEOUT", 0.05)
+    monkeypatch.setattr("moollm_committee.models.hosted.reading.REPLY_TIMEOUT", 0.05)
     server.respond = lambda seen: Stall()
     with pytest.raises(ProviderError, match="stopped answering") as raised:
         await call()

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from tests.support.command import failing_grade, fields, speaker, task, write
+from tests.support.command import SMALL_MOCK, failing_grade, fields, speaker, task, write
 from tests.support.server import Status
 
 MEMBERS = ["maya", "frankie", "joe", "vic", "tammy"]
@@ -104,7 +104,8 @@ def test_an_open_question_is_never_put_as_yes_or_no(committee, server, protocol,
     assert "yes or no" not in server.requests[0].prompt
 
 
-def test_a_second_vote_is_on_the_question_and_recalls_the_first(committee, server):
+def test_a_small_models_second_vote_recalls_the_question_and_the_first(committee, server, home):
+    write(home / "config.yml", SMALL_MOCK)
     server.respond = lambda seen: (
         failing_grade(seen) if speaker(seen) == "evaluator" else {"vote": "no (oppose)"}
     )

@@ -100,7 +100,7 @@ def test_converged_proposals_take_the_short_path_and_stay_sealed(propose, server
 )
 def test_faulty_work_is_sent_back_with_the_reason(propose, server, field, fault, reason):
     def respond(seen):
-        concerns_a = speaker(seen) == "Proposer A" or "review for Proposer A" in task(seen)
+        concerns_a = speaker(seen) == "Proposer A" or "proposal by Proposer A" in task(seen)
         is_first_try = "sent back" not in seen.prompt
         return fault if field in fields(seen) and concerns_a and is_first_try else diverging(seen)
 
@@ -108,6 +108,26 @@ def test_faulty_work_is_sent_back_with_the_reason(propose, server, field, fault,
     assert propose().code == 0
     [again] = [seen for seen in server.requests if "sent back" in seen.prompt]
     assert reason in again.prompt.partition("sent back")[2]
+
+
+def test_a_review_may_copy_the_passage_of_a_file_that_the_rival_copied(propose, server):
+    code = "def total(items, discount):\n    return sum(items[1:]) * (1 - discount) + tax(items)\n"
+    write("src/cart.py", code)
+    pasted = f"See this line:\n```python\n{code}```"
+
+    def respond(seen):
+        is_rival = speaker(seen) == "Proposer B"
+        return diverging(seen) | {"strengths": pasted} | ({"analysis": pasted} if is_rival else {})
+
+    server.respond = respond
+    assert propose().json["result"]["outcome"] == "reconciled"
+    assert not any("sent back" in seen.prompt for seen in server.requests)
+
+
+def test_objections_are_ruled_on_before_the_plan_is_written(propose, server):
+    server.respond = diverging
+    propose()
+    assert [*server.requests[-2].schema["properties"]][:2] == ["objections", "findings"]
 
 
 def test_interactive_runs_pause_at_both_checkpoints(propose, committee, server):

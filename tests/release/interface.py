@@ -14,6 +14,8 @@ import mcp
 import moollm_committee
 from moollm_committee.cli import committee
 
+# A key that the server's reply made up, from a hash of the prompt's words.
+_WORDED = re.compile(r"[A-Z][a-z]+( [a-z]+){6}\.")
 _TYPES = {dict: "object", list: "list", str: "text", bool: "bool", int: "number", float: "number"}
 
 
@@ -116,7 +118,7 @@ def keys(value, path="", depth=4):
 
 def broken(released, current):
     """The facts that have gone, and any argument that a released call would now lack."""
-    current = set(current)
+    released, current = ({_WORDED.sub("…", fact) for fact in it} for it in (released, current))
     subjects = {fact.partition(": ")[0] for fact in current}
     gone = sorted(set(released) - current - subjects)
     callers = {_caller(fact) for fact in released}

@@ -12,7 +12,7 @@ from moollm_committee.models import pacing
 from tests.support import processes
 from tests.support.command import Command, write
 from tests.support.protocols import PROTOCOLS, arguments, finish
-from tests.support.server import Garbled, Reset, Server, Status
+from tests.support.server import CutOff, Garbled, Reset, Server, Status
 
 INPUT, OUTPUT = 3, 15  # US dollars for a million tokens.
 UNLIMITED = 100_000  # What a model writes when it is given no limit.
@@ -86,24 +86,39 @@ def test_a_refused_request_costs_nothing(committee, server):
     ("complaint", "lowered"),
     [
         ("max_tokens must be at most 600", 600),
-        ("max_tokens is too large: 1024. This model supports at most 600 completion tokens.", 600),
+        ("max_tokens is too large: 33192. This model supports at most 600 completion tokens.", 600),
         ("Invalid max_tokens value, the valid range of max_tokens is [1, 600]", 600),
-        ("max_tokens: 1,024 > 600, which is the maximum for model-2-20250101", 600),
+        ("max_tokens: 33,192 > 600, which is the maximum for model-2-20250101", 600),
         ("`max_tokens` must be less than or equal to `600`, below the `context_window`", 600),
-        ("max_tokens is too high", 512),
+        ("max_tokens is too high", 518),
     ],
 )
 def test_a_rejected_limit_is_lowered(complaint, lowered, committee, server):
     server.violation = lambda seen: Status(400, complaint) if limit_of(seen) > 600 else None
-    result = committee.ask("--protocol", "vote", "--max-cost", 0.1)
-    assert (result.code, set(map(limit_of, server.requests))) == (0, {1024, lowered})
-    assert result.json["notes"] == [f"openai/mock has its replies limited to {lowered} tokens."]
+    result = committee.ask("--protocol", "vote", "--max-cost", 5)
+    assert (result.code, min(map(limit_of, server.requests))) == (0, lowered)
+    assert result.json["notes"][-1] == f"openai/mock has its replies limited to {lowered} tokens."
+
+
+def test_a_tight_cap_lowers_the_room_for_replies_and_says_so(committee, server):
+    result = committee.ask("--protocol", "solo", "--max-cost", 0.1)
+    assert (result.code, set(map(limit_of, server.requests))) == (0, {4149})
+    assert result.json["notes"] == [
+        "openai/mock had less room for replies, to fit the cap on cost."
+    ]
+
+
+def test_a_reply_that_was_cut_off_waits_for_a_cap_with_more_room(committee, server):
+    server.respond = lambda seen: CutOff() if limit_of(seen) < 14_000 else None
+    result = committee.ask("--protocol", "solo", "--max-cost", 0.1)
+    assert (result.code, len(server.requests)) == (4, 1)
+    assert committee("resume", "last", "--max-cost", 2).code == 0
 
 
 def test_under_a_cap_no_request_goes_without_a_limit(committee, server):
     server.violation = lambda seen: limit_of(seen) and Status(400, "Unknown field: max_tokens")
     result = committee.ask("--protocol", "vote", "--max-cost", 5)
-    assert (result.code, set(map(limit_of, server.requests))) == (1, {1024})
+    assert (result.code, set(map(limit_of, server.requests))) == (1, {33_192})
     assert "a cap on cost could not hold" in result.json["error"]["message"]
     assert committee.ask("--protocol", "vote").code == 0
 

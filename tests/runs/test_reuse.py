@@ -30,7 +30,7 @@ def paid(committee, server):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_reworded_prompts_cost_nothing(committee, paid, monkeypatch, protocol):
     finish(committee, committee.ask(*arguments(protocol), "--size", 3))
-    monkeypatch.setattr(prompts, "card", lambda seat, name: f"You are {name}. Reworded.")
+    monkeypatch.setattr(prompts, "card", lambda seat, name, small: f"You are {name}. Reworded.")
     assert paid() == []
     assert paid("--protocol", protocol, "--size", 3) == []  # Read again, and not from the journal.
 

@@ -60,13 +60,14 @@ def ballot(
     schema=BALLOT,
     then=(),
     tools=(),
+    cached=False,
     **settings: Any,
 ) -> Request:
     """`then` are the messages that follow the user's."""
     user = Message("user", (*(Text(text, shared=True) for text in shared), Text(task)))
     messages = (*[Message("system", (Text(system),))] * bool(system), user, *then)
     chosen = ModelSettings(**{"max_tokens": 200, "temperature": 0.5} | settings)
-    return Request("", messages, schema, chosen, tools)
+    return Request("", messages, schema, chosen, tools, cached)
 
 
 class Caller:

@@ -8,6 +8,9 @@ from textwrap import dedent
 import pytest
 
 from moollm_committee.cli import main
+from tests.support.server import schema_in
+
+SMALL_MOCK = "aliases: {openai/mock: {model: openai/mock, profile: small}}"  # For config.yml.
 
 
 @dataclass
@@ -45,7 +48,7 @@ def speaker(seen):
 
 
 def fields(seen):
-    return set(seen.schema["properties"])
+    return set(schema_in(seen)["properties"])
 
 
 def task(seen):
@@ -58,7 +61,7 @@ def failing_grade(seen):
         criterion: {
             key: False for key, field in answers["properties"].items() if field["type"] == "boolean"
         }
-        for criterion, answers in seen.schema["properties"].items()
+        for criterion, answers in schema_in(seen)["properties"].items()
     }
 
 

@@ -112,9 +112,9 @@ class Anthropic(_Strict):
             ),
             "stop_sequence": None,
             "usage": {
-                "input_tokens": answer.input_tokens - answer.cached_tokens,
+                "input_tokens": answer.input_tokens - answer.cached_tokens - answer.cache_writes,
                 "cache_read_input_tokens": answer.cached_tokens,
-                "cache_creation_input_tokens": 0,
+                "cache_creation_input_tokens": answer.cache_writes,
                 "output_tokens": answer.output_tokens,
             },
         }

@@ -44,6 +44,11 @@ def fill_around(given: Any, schema: Schema, prompt: str, path: str = "") -> Any:
     return given
 
 
+def prose(size: int, seed: str = "") -> str:
+    """So many bytes of sentences, none of which is likely to come twice."""
+    return " ".join(_sentence(f"{seed} {n}") for n in range(size // 30 + 1))[:size]
+
+
 def _sentence(seed: str) -> str:
     digest = hashlib.sha256(seed.encode(errors="replace")).digest()
     words = _WORDS.split()

@@ -6,6 +6,7 @@
 
 import argparse
 import json
+import re
 import socket
 import struct
 import sys
@@ -92,6 +93,7 @@ class Answer:
     input_tokens: int
     cached_tokens: int
     written: int | None = None  # Output tokens, if they are not those of the text.
+    cache_writes: int = 0
 
     @property
     def output_tokens(self) -> int:
@@ -141,7 +143,7 @@ class Server:
             text = given.text
         else:
             fields = given if isinstance(given, dict) else {}
-            text = json.dumps(fill_around(fields, seen.schema or {}, seen.prompt))
+            text = json.dumps(fill_around(fields, schema_in(seen), seen.prompt))
         if isinstance(given, CutOff):
             text = text[: len(text) // 2]
         fault = given if isinstance(given, Fault) else None
@@ -191,12 +193,21 @@ class Server:
             "prompt_tokens": answer.input_tokens,
             "completion_tokens": answer.output_tokens,
             "total_tokens": answer.input_tokens + answer.output_tokens,
-            "prompt_tokens_details": {"cached_tokens": answer.cached_tokens},
+            "prompt_tokens_details": {
+                "cached_tokens": answer.cached_tokens,
+                "cache_write_tokens": answer.cache_writes,
+            },
         } | self.usage
 
 
 def text_of(content: str | list[Json]) -> str:
     return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
+def schema_in(seen: Seen) -> Schema:
+    """The one that the API was given or, failing that, the one that the prompt ends with."""
+    found = None if seen.schema else re.search(r"```json\n(.+)\n```\Z", seen.prompt)
+    return json.loads(found[1]) if found else seen.schema or {}
 
 
 def _envelope(seen: Seen, kind: str, choices: list[Json]) -> Json:

@@ -14,7 +14,10 @@ from moollm_committee.specs.protocols.sizes import bounded, gathered
 from moollm_committee.text import fold, slug, title
 
 QUOTED_WORDS = 8
-NAMES = "seat names"  # A key of every scope that no expression can spell.
+NAMES, FILE_TEXTS = (
+    "seat names",
+    "file texts",
+)  # Keys of every scope, which no expression can spell.
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -89,10 +92,20 @@ def mentioning(value: Any, phrases: Any) -> bool:
     return any(tuple(phrase) in _runs(said, len(phrase)) for phrase in wanted if phrase)
 
 
-def quoting(value: Any, source: Any, unless: Any = None) -> bool:
-    """Whether `value` shares a run of words with `source` that `unless` does not also have."""
-    said, theirs, common = (_runs(_words(it), QUOTED_WORDS) for it in (value, source, unless))
-    return bool(said & theirs - common)
+@pass_context
+def quoting(scope: Any, value: Any, source: Any, unless: Any = None) -> bool:
+    """Whether `value` shares a run of words with `source` that `unless` does not also have.
+
+    Passages of the files are left out, with the runs that reach into them, since all may copy those.
+    """
+    words = _words(value)
+    theirs, common = (_runs(_words(it), QUOTED_WORDS) for it in (source, unless))
+    runs = [tuple(words[n : n + QUOTED_WORDS]) for n in range(len(words) - QUOTED_WORDS + 1)]
+    if not (shared := [n for n, run in enumerate(runs) if run in theirs and run not in common]):
+        return False
+    in_files = _runs(_words(scope[FILE_TEXTS]), QUOTED_WORDS)
+    copied = [n for n, run in enumerate(runs) if run in in_files]
+    return any(all(abs(n - start) >= QUOTED_WORDS for start in copied) for n in shared)
 
 
 def join(items: Any, separator: str = ", ") -> str:

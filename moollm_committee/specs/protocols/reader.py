@@ -14,6 +14,7 @@ from moollm_committee.specs.protocols.checks import check_names
 from moollm_committee.specs.protocols.isolation import rehearse
 from moollm_committee.specs.protocols.shapes import Shape, bounds, read_returns
 from moollm_committee.specs.protocols.types import (
+    SAME_FORM,
     Ask,
     Check,
     Compute,
@@ -232,11 +233,11 @@ class _Reader:
 
     def small_form(self, keys: dict[str, Any], own: Shape, at: Location) -> SmallForm:
         if "returns" not in keys:
-            return SmallForm(keys.get("prompt"))
+            return SmallForm(keys["prompt"]) if "prompt" in keys else SAME_FORM
         returns = read_returns(self.document, keys["returns"], at := (*at, "returns"))
         if not returns.fits(own):
             cause = "a small model's reply would not fit the step's own returns."
-            fix = "Give the same fields. Change only their order, lengths and descriptions."
+            fix = "Give the same fields, or leave out optional ones. Change no field's type."
             self.document.report(at, cause, fix)
         return SmallForm(keys.get("prompt"), returns)
 

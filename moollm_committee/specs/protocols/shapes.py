@@ -54,7 +54,8 @@ class Shape(Struct, frozen=True, omit_defaults=True):
                 return False
         if self.item and other.item:
             return self.item.fits(other.item)
-        return self.fields.keys() == other.fields.keys() and all(
+        needed = {name for name, field in other.fields.items() if not field.optional}
+        return needed <= self.fields.keys() <= other.fields.keys() and all(
             field.fits(other.fields[name]) for name, field in self.fields.items()
         )
 

@@ -84,6 +84,9 @@ class BaseStep(Struct, frozen=True, omit_defaults=True, kw_only=True, tag_field=
         return self.into or self.id
 
 
+SAME_FORM = SmallForm()  # Only this very object is left out of digests, as a default.
+
+
 class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     role: str
     returns: Shape
@@ -100,7 +103,7 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     checks: tuple[Check, ...] = ()
     quorum: int | None = None
     temperature: float | None = None
-    small: SmallForm = SmallForm()
+    small: SmallForm = SAME_FORM
 
     def worded_for(self, small: bool) -> "Ask":
         if not small:

@@ -164,13 +164,13 @@ class _Builder:
         return value
 
     def mapping(self, at: Location) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
-        pairs: dict[str, Any] = {}
+        whole: dict[str, Any] = {}  # Merged keys stand where their << does.
+        own: set[str] = set()
         for event in self.children():
             if not isinstance(event, events.ScalarEvent):
                 raise self.refuse(event, "a key must be a word.", 'Quote text that starts "{".')
             key, lines = self.text(event), self.document.lines
-            if key in pairs:
+            if key in own:
                 cause = f'"{key}" is given twice, first on line {lines[*at, key]}.'
                 self.document.problems += self.refuse(event, cause, "Keep one.").problems
             lines[*at, key] = event.start_mark.line + 1
@@ -178,10 +178,11 @@ class _Builder:
             sources = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(source, dict) for source in sources):
                 for source in sources:
-                    merged = source | merged
+                    whole |= {name: it for name, it in source.items() if name not in whole}
             else:
-                pairs[key] = value
-        return merged | pairs
+                whole[key] = value
+                own.add(key)
+        return whole
 
     def text(self, event: Any) -> str:
         """JSON writes an emoji as two escapes. Half of such a pair, or a zero, is not text."""

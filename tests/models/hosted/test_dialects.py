@@ -85,10 +85,12 @@ async def test_a_filtered_reply_is_a_refusal(call, server, stream):
 
 
 @only(Anthropic)
-async def test_claude_gets_cache_marks_on_shared_blocks(call, server):
-    await call(shared=("one", "", "two", "three", "four", "five"))
-    blocks = server.requests[0].body["messages"][0]["content"]
-    assert [b["text"].strip() for b in blocks if "cache_control" in b] == ["one", "five"]
+async def test_claude_gets_a_cache_mark_where_the_shared_blocks_end(call, server):
+    for cached in (True, False):
+        await call(shared=("one " * 2000, "", "two"), cached=cached)
+    marked, plain = (seen.body["messages"][0]["content"] for seen in server.requests)
+    assert [block["text"].strip() for block in marked if "cache_control" in block] == ["two"]
+    assert "cache_control" not in json.dumps(plain)
 
 
 @both_ways
