@@ -20,7 +20,7 @@ from moollm_committee.specs.rubric import Rubric
 
 def keep_earlier_versions(client: Client, folder: Path) -> dict[str, None]:
     """Puts them in the client's library, in place of today's. Returns a note if any differs."""
-    library, kept = client.library, {}
+    library, kept = client.library, set[str]()
     for plan in _first_plans(client, folder):
         for kind, earlier in (("protocol", plan.protocol), ("rubric", plan.rubric)):
             if earlier and (path := _shipped_path(earlier)) and path.exists():
@@ -28,9 +28,9 @@ def keep_earlier_versions(client: Client, folder: Path) -> dict[str, None]:
                 earlier = replace(earlier, **_place(today))
                 if _shipped_path(today) and without_lines(earlier) != without_lines(today):
                     library.substitute(kind, path, earlier)
-                    kept[earlier.name] = None
+                    kept.add(earlier.name)
     note = (
-        f"This batch keeps the earlier version of {', '.join(kept)} that it began with. "
+        f"This batch keeps the earlier version of {', '.join(sorted(kept))} that it began with. "
         "For today's, choose another folder with --out."
     )
     return {note: None} if kept else {}

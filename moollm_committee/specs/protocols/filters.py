@@ -96,7 +96,7 @@ def mentioning(value: Any, phrases: Any) -> bool:
 def quoting(scope: Any, value: Any, source: Any, unless: Any = None) -> bool:
     """Whether `value` shares a run of words with `source` that `unless` does not also have.
 
-    Passages of the files are left out, with the runs that reach into them, since all may copy those.
+    Anyone may copy a file, so a run that reaches into a copied passage does not count.
     """
     words = _words(value)
     theirs, common = (_runs(_words(it), QUOTED_WORDS) for it in (source, unless))
