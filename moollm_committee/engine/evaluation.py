@@ -30,7 +30,7 @@ _TASK = (
 _SCRUTINY = (
     "Read it as someone who must act on it. Check its facts and its arithmetic against the "
     "question and the files: a fact or a reason that is wrong or invented does not count as one. "
-    "If it is sent back, its authors will see only your reasons and the questions that it failed, "
+    "If it fails, its authors will see only your reasons and the questions that it missed, "
     "so say exactly what to put right."
 )
 _REASON = {"type": "string", "description": "what it does well, or lacks"}

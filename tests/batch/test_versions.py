@@ -3,8 +3,10 @@
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 
+from moollm_committee.digests import digest
 from moollm_committee.specs import library
 from tests.support.command import write
 
@@ -39,6 +41,18 @@ def test_a_batch_goes_on_in_the_words_that_it_began_with(batch, server, install,
     shutil.rmtree("out")
     batch("--limit", 1, protocol="quick")
     assert any("REWORDED" in seen.prompt for seen in server.requests)
+
+
+@pytest.mark.parametrize(
+    "root", [library.SHIPPED, *Path(__file__).parents[1].glob("release/*/yaml")]
+)
+def test_what_is_stored_digests_as_it_did(root):
+    files = library.Library(root)
+    for kind in ("protocol", "rubric"):
+        for path in files.names(kind).values():
+            spec = files.load(kind, path)
+            stored = msgspec.json.decode(msgspec.json.encode(spec), type=type(spec))
+            assert digest(stored) == digest(spec), path
 
 
 def test_the_users_own_change_still_counts(batch, server, install):

@@ -15,7 +15,7 @@ import moollm_committee
 from moollm_committee.cli import committee
 
 # A key that the server's reply made up, from a hash of the prompt's words.
-_WORDED = re.compile(r"[A-Z][a-z]+( [a-z]+){6}\.")
+_WORDED = re.compile(r"[A-Z][a-z]+( [a-z]+){6}\.|(?<=s\.)[a-z]+(_[a-z]+){6}(?=:)")
 _TYPES = {dict: "object", list: "list", str: "text", bool: "bool", int: "number", float: "number"}
 
 

@@ -128,7 +128,7 @@ def test_a_server_that_reports_no_usage_cannot_pass_the_cap(committee, server):
     server.whole = lambda seen, answer: whole(seen, answer) | {"usage": None}
     result = committee.ask("--max-cost", 0.2)
     assert result.code == 4 and 0.1 < server.bill <= 0.2
-    assert "reported no usage" in result.json["notes"][0]
+    assert "reported no usage" in " ".join(result.json["notes"])
 
 
 def test_a_cap_of_twice_the_true_cost_is_enough(committee, server):

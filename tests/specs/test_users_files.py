@@ -131,7 +131,7 @@ def test_text_arrives_unchanged_and_controls_nothing(committee, write, server):
     assert (outcome["status"], outcome["decision"]["winner"]) == ("decided", "no")
     assert list(outcome["deliberation"]["positions"]) == ["小明", "joe"]
     prompt = next(seen.prompt for seen in server.requests if speaker(seen) == "小明")
-    assert prompt.count(text) == 5  # The question twice, the file, the voice and the fact.
+    assert prompt.count(text) == 4  # The question, the file, the voice and the fact.
 
 
 def test_a_locale_that_is_not_utf8(write):

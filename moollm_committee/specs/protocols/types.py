@@ -30,7 +30,8 @@ class Role(Struct, frozen=True, omit_defaults=True):
 
 
 class Input(Struct, frozen=True, omit_defaults=True):
-    type: Literal["text", "bool", "number", "data", "command", "enum"] = "text"
+    # Or bool, number, data, command or enum. As a Literal, it would digest anew once stored.
+    type: str = "text"
     choices: tuple[str, ...] = ()
     about: str = ""
     default: Any = None
@@ -102,7 +103,7 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     lead_ins: dict[str, str] = {}  # Templates, by field.
     checks: tuple[Check, ...] = ()
     quorum: int | None = None
-    temperature: float | None = None
+    temperature: int | float | None = None  # A stored 0 that came back as 0.0 would digest anew.
     small: SmallForm = SAME_FORM
 
     def worded_for(self, small: bool) -> "Ask":
