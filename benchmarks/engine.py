@@ -9,6 +9,8 @@ from benchmarks.ratio import Ratio, report
 from moollm_committee.journal.state import RunState
 from moollm_committee.runs import Client, RunOptions
 from moollm_committee.specs.protocols.types import Ask
+from tests.support.billing import OpenAIBilling
+from tests.support.filling import prose
 
 DELAY = 1.0
 DISAGREEMENT = {"same_finding": False, "satisfied": False}  # Keeps protocols on their long paths.
@@ -20,9 +22,9 @@ async def deliberate(url: str, protocol: str, stream: bool = False, **more: obje
         seats = {name: "openai/other" for name, role in roles.items() if role.unlike}
         options = RunOptions(
             question="Should we take the client?", protocol=protocol, seats=seats,
-            model=MODEL, api_base=url, seed=1, remember=False, **more,
+            model=MODEL, api_base=url, seed=1, remember=False,
         )  # fmt: skip
-        run = await client.start(client.plan(options))
+        run = await client.start(client.plan(options | more))
         outcome = await run.advance(yes=True, stream=stream)
         assert outcome.status != "failed", outcome.error
         return run.state
@@ -40,13 +42,28 @@ def critical_path(url: str, protocol: str, stream: bool) -> Ratio:
     before = len(requests_seen(url))
     state = asyncio.run(deliberate(url, protocol, stream))
     log = requests_seen(url)[before:]
-    took = max(seen["answered"] for seen in log) - min(seen["received"] for seen in log)
     return Ratio(
         f"Time over the critical path, {protocol}{', streamed' * stream}",
-        took / (waits(state) * DELAY),
+        span(log) / (waits(state) * DELAY),
         1.10 if stream else 1.05,
         detail=f"({len(log)} calls, {waits(state)} in sequence)",
     )
+
+
+def critical_path_with_cache(url: str) -> Ratio:
+    """Options are given, so that the members' round comes first, and one of them goes ahead."""
+    Path("large.md").write_text(prose(200_000), "utf-8")
+    before = len(requests_seen(url))
+    given = {"model": OpenAIBilling.model, "files": ["large.md"], "options": ["yes", "no"]}
+    state = asyncio.run(deliberate(url, "adversarial-committee", **given))
+    log = requests_seen(url)[before:]
+    steps = waits(state) + sum(seen["stream"] for seen in log)  # Only one that goes ahead streams.
+    name = "Time over the critical path, adversarial-committee, 200 KB file cached"
+    return Ratio(name, span(log) / (steps * DELAY), 1.05, detail=f"({steps} in sequence)")
+
+
+def span(log: list[dict]) -> float:
+    return max(seen["answered"] for seen in log) - min(seen["received"] for seen in log)
 
 
 def common_start(one: str, other: str) -> int:
@@ -71,7 +88,7 @@ def measure() -> list[Ratio]:
     with scratch(), model_server(DELAY, DISAGREEMENT) as url:
         protocols = sorted(Client().library.names("protocol"))
         paths = [critical_path(url, name, stream) for stream in (False, True) for name in protocols]
-        return [*paths, prefix_reuse(url)]
+        return [*paths, critical_path_with_cache(url), prefix_reuse(url)]
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from moollm_committee.errors import ProviderError
 from moollm_committee.messages import ModelSettings, Reply, Request, Usage
 from moollm_committee.models import failures
 from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
+from moollm_committee.models.hosted.bookkeeping import without_bookkeeping
 from moollm_committee.models.hosted.caching import caching_of
 from moollm_committee.models.hosted.claude import is_claude, with_output_config
 from moollm_committee.models.hosted.credentials import Credentials, credentials
@@ -100,7 +101,7 @@ class Hosted(Backend):
         self._connected.add(self)
         chunks = None
         try:
-            arguments = self._arguments(request, stream)
+            arguments = without_bookkeeping(self._arguments(request, stream))
             async with asyncio.timeout(time_allowed(request)) as deadline:
                 if stream:
                     chunks = await litellm.acompletion(**arguments)

@@ -6,6 +6,8 @@ import pytest
 
 from moollm_committee.errors import ProviderError
 from moollm_committee.models.gateway import TRIES
+from moollm_committee.models.hosted.litellm_facts import litellm
+from tests.support.calling import until
 from tests.support.dialects import DIALECTS
 from tests.support.server import Body, Garbled, Server
 
@@ -132,3 +134,18 @@ async def test_a_low_count_alone_is_no_sign_of_trimming(connect, server, materia
     call = connect("openai/unlisted", server.url)
     await call(shared=(material,))
     assert not call.heard.notices
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_a_programs_own_litellm_callback_hears_of_a_call(call, monkeypatch, stream):
+    heard = []
+
+    async def listener(details, *_):
+        heard.append(details["response_cost"])
+
+    monkeypatch.setattr(litellm, "_async_success_callback", [])
+    monkeypatch.setattr(litellm, "success_callback", [listener])
+    for calls in (1, 2):
+        await call(stream=stream)
+        await until(lambda calls=calls: len(heard) == calls)
+    assert all(heard)

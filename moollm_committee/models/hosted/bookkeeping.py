@@ -1,0 +1,25 @@
+"""Spares a call litellm's own pricing and logging, which take a quarter of its CPU time."""
+
+from datetime import datetime
+from typing import Any
+from uuid import uuid4
+
+from moollm_committee.models.hosted.litellm_facts import litellm
+
+_LISTENERS = ("callbacks", "success_callback", "_async_success_callback", "failure_callback")
+
+
+class _Unlogged(litellm.Logging):  # type: ignore[name-defined,misc]
+    def response_cost_calculator(self, *args: Any, **kwargs: Any) -> None: ...
+    def success_handler(self, *args: Any, **kwargs: Any) -> None: ...
+    async def async_success_handler(self, *args: Any, **kwargs: Any) -> None: ...
+
+
+def without_bookkeeping(arguments: dict[str, Any]) -> dict[str, Any]:
+    """They are left as they are if a callback, such as a tracer, wants to hear of the call."""
+    is_heard = any(getattr(litellm, name, None) for name in _LISTENERS)
+    if is_heard or any("callback" in name for name in arguments):
+        return arguments
+    call = (arguments[name] for name in ("model", "messages", "stream"))
+    log = _Unlogged(*call, "acompletion", datetime.now(), str(uuid4()), "")
+    return arguments | {"litellm_logging_obj": log}
