@@ -82,6 +82,8 @@ def _joinable(line: str, hyphen: str) -> str:
 
 def _find(parts: list[str], flat: str) -> int | None:
     """The offset of a passage that holds all `parts`, in order and close together."""
+    if not all(part in flat for part in parts):  # Far quicker than the patterns.
+        return None
     spans = [match.span() for match in _whole_words(parts[-1]).finditer(flat)]
     for part in reversed(parts[:-1]):
         following = [start for start, _ in spans]

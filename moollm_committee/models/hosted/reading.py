@@ -73,9 +73,13 @@ class Draft:
         """Whether the provider counted too few tokens to have read the whole prompt."""
         read, _, cached = self.tokens(request)
         prompt = request.text()
+
+        def exceeds(tokens: int) -> bool:
+            # Some leave the cached out of `read`.
+            return tokens * 3 // 4 - (read + cached) >= _LEAST_MISSING
+
         # Padding and ruled lines take few tokens for their size, but a word takes one or more.
-        fewest = min(len(_WORD.findall(prompt)), estimate_tokens(prompt)) * 3 // 4
-        return fewest - (read + cached) >= _LEAST_MISSING  # Some leave the cached out of `read`.
+        return exceeds(estimate_tokens(prompt)) and exceeds(len(_WORD.findall(prompt)))
 
     def reply(self, usage: Usage) -> Reply:
         filtered = "The provider's filter stopped it." if self.finish == "content_filter" else ""
