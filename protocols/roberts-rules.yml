@@ -141,7 +141,7 @@ steps:
         returns:
           vote: position
           reason: text
-          confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
+          confidence: 0.0..1.0 -- the chance that your vote is right
   - {id: count, compute: tally, with: {votes: roll_call, options: options}}
   - id: record
     title: Minutes
