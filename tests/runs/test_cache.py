@@ -53,9 +53,11 @@ def test_a_default_run_is_billed_under_five_readings_and_says_so(ask, server, co
 
 
 def test_one_call_of_a_first_round_writes_while_the_others_wait(ask, server):
-    ask("--protocol", "vote", "--option", "yes", "--option", "no")
+    usage = ask("--protocol", "vote", "--option", "yes", "--option", "no")["usage"]
     first, *others = server.requests
     assert full_prices(server) == 1
+    billed = sum(server.charges) + 5 * usage["output_tokens"]
+    assert usage["cost"] == pytest.approx(billed * PRICE)
     assert first.stream and all(it.received >= first.answered for it in others)
 
 

@@ -17,9 +17,12 @@ class _Unlogged(litellm.Logging):  # type: ignore[misc]
 
 def without_bookkeeping(arguments: dict[str, Any]) -> dict[str, Any]:
     """They are left as they are if a callback, such as a tracer, wants to hear of the call."""
-    is_heard = any(getattr(litellm, name, None) for name in _LISTENERS)
+    callbacks = (it for name in _LISTENERS for it in getattr(litellm, name, ()))
+    # litellm registers "cache" by itself, which does nothing until a program gives it a cache.
+    is_heard = litellm.cache or any(callback != "cache" for callback in callbacks)
     if is_heard or any("callback" in name for name in arguments):
         return arguments
     call = (arguments[name] for name in ("model", "messages", "stream"))
     log = _Unlogged(*call, "acompletion", datetime.now(), str(uuid4()), "")
+    log.stream_options = arguments.get("stream_options")  # A stream reports usage only by these.
     return arguments | {"litellm_logging_obj": log}
