@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from moollm_committee.messages import WORTH_CACHING, Request, Text
+from moollm_committee.messages import WORTH_CACHING, Request, Text, estimate_tokens
 
 LIFETIME = 300.0  # Seconds from an entry's last use. Claude's is the shortest.
 
@@ -105,12 +105,12 @@ class PromptCache:
 def _prefixes(request: Request) -> list[_Prefix]:
     """One for each shared part. Providers count the tools and the effort as coming before all."""
     key = hash((repr(request.tools), request.settings.effort))
-    prefixes, characters = [], 0
+    prefixes, tokens = [], 0
     for part in request.parts:
         key = hash((key, part.text if isinstance(part, Text) else part))
-        characters += len(part.text) if isinstance(part, Text) else 0
+        tokens += estimate_tokens(part.text) if isinstance(part, Text) else 0
         if isinstance(part, Text) and part.shared:
-            prefixes.append(_Prefix(key, characters // 4, part))
+            prefixes.append(_Prefix(key, tokens, part))
     return prefixes
 
 

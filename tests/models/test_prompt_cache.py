@@ -62,3 +62,8 @@ async def test_a_cancelled_writer_frees_those_who_wait():
     await waiting.wait()
     writer.cancel()
     assert await follower == 1
+
+
+async def test_a_prefix_is_sized_as_the_request_that_chose_to_cache_it_was():
+    contract = "契約" * 1000  # Few characters, but many tokens.
+    assert await marks(PromptCache(), contract) == [contract]
