@@ -33,19 +33,19 @@ _MASKS = {"\\\\": "\ufdd0", '\\"': "\ufdd1", "\\": "\ufdd2", "`": "\ufdd3"}
 _LAYOUT = re.compile(r"[\s,]|\\[nrt]?|(?<=\.\d)0+\b")
 
 
-class Found(NamedTuple):
+class Candidate(NamedTuple):
     keys: tuple[str, ...]  # Of a broken object, only the first.
     value: dict[str, Any] | None  # None if it is broken.
 
 
-def objects(text: str) -> Iterator[Found]:
+def objects(text: str) -> Iterator[Candidate]:
     """The outermost objects, apart from drafts inside a thought."""
     for first_key, source in _sources(text):
         source = _with_backslashes_kept(source)
         value = _parsed(source)
         if value is None:
             value = _repaired(source)
-        yield Found((first_key,) if value is None else tuple(value), value)
+        yield Candidate((first_key,) if value is None else tuple(value), value)
 
 
 def beginning(text: str) -> dict[str, Any]:

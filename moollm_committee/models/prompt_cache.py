@@ -25,7 +25,7 @@ class _Prefix(NamedTuple):
 
 
 @dataclass
-class Turn:
+class CacheTurn:
     """One request's use of the cache."""
 
     request: Request  # With marks on the longest prefix to read, and on those to write.
@@ -37,13 +37,13 @@ class Turn:
 class PromptCache:
     def __init__(self) -> None:
         self._used: dict[int, float] = {}  # The readable entries, from the stalest.
-        self._writers: dict[int, Turn] = {}
+        self._writers: dict[int, CacheTurn] = {}
 
     @asynccontextmanager
-    async def turn(self, request: Request, waiting: Callable[[], None]) -> AsyncIterator[Turn]:
+    async def turn(self, request: Request, waiting: Callable[[], None]) -> AsyncIterator[CacheTurn]:
         prefixes = _prefixes(request) if request.cached else []
         if not prefixes:
-            yield Turn(request)
+            yield CacheTurn(request)
             return
         while writer := self._worth_waiting_for(prefixes):
             writer.is_awaited = True
@@ -65,18 +65,18 @@ class PromptCache:
                 self._touch(key)
             self._settle(turn)
 
-    def _worth_waiting_for(self, prefixes: list[_Prefix]) -> Turn | None:
+    def _worth_waiting_for(self, prefixes: list[_Prefix]) -> CacheTurn | None:
         held = self._longest_held(prefixes)
         enough = (held.tokens if held else 0) + WORTH_CACHING
         longer = (it.key for it in reversed(prefixes) if it.tokens >= enough)
         return next(filter(None, map(self._writers.get, longer)), None)
 
-    def _begin(self, request: Request, prefixes: list[_Prefix]) -> Turn:
+    def _begin(self, request: Request, prefixes: list[_Prefix]) -> CacheTurn:
         held = self._longest_held(prefixes)
         ends = [it for it in prefixes if it.last.mark or it is prefixes[-1]]
         ends = [it for it in ends if it.tokens >= WORTH_CACHING and it.key not in self._writers]
         marked = [*ends, held] if held else ends
-        turn = Turn(_with_marks(request, [it.last for it in marked]))
+        turn = CacheTurn(_with_marks(request, [it.last for it in marked]))
         for prefix in marked:
             if prefix.key in self._used:
                 self._touch(prefix.key)
@@ -96,7 +96,7 @@ class PromptCache:
         self._used.pop(key, None)
         self._used[key] = time.monotonic()
 
-    def _settle(self, turn: Turn) -> None:
+    def _settle(self, turn: CacheTurn) -> None:
         while turn.writes:
             del self._writers[turn.writes.pop()]
         turn.settled.set()

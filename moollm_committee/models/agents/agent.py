@@ -26,7 +26,7 @@ _NO_ACCESS = re.compile(r"/login|not logged in|issue with the selected model", r
 _ALLOWANCE_USED = re.compile(r"hit your [\w ]*limit|(usage|spend) limit reached", re.IGNORECASE)
 
 
-class Turn(NamedTuple):
+class Invocation(NamedTuple):
     """How to run an agent's program for one request."""
 
     arguments: Sequence[str]
@@ -66,7 +66,7 @@ class Agent(Backend):
         """Those with which it reads a plan from standard input, and changes its folder."""
 
     @abstractmethod
-    def turn(self, request: Request, scratch: Path) -> Turn:
+    def turn(self, request: Request, scratch: Path) -> Invocation:
         """A run that changes nothing. `scratch` is a private folder, which lasts until `reply`."""
 
     @abstractmethod
@@ -150,7 +150,7 @@ class Agent(Backend):
         billed = not status and error.fault == "unavailable"
         return ProviderError(error.message, error.remedy, error.fault, billed=billed)
 
-    async def _run(self, turn: Turn, folder: Path, log: Path) -> int:
+    async def _run(self, turn: Invocation, folder: Path, log: Path) -> int:
         if not folder.is_dir():
             message = f"{self.model.id} works in the run's folder, {folder}, which is gone."
             raise ProviderError(message, "Put it back, or choose another model.", "rejected")

@@ -8,7 +8,7 @@ from typing import Any
 
 from moollm_committee.errors import InputError
 from moollm_committee.messages import Reply, Request, Usage
-from moollm_committee.models.agents.agent import Agent, Turn, events, read_settings
+from moollm_committee.models.agents.agent import Agent, Invocation, events, read_settings
 from moollm_committee.models.chat_format import strict
 from moollm_committee.secret_files import PATTERNS
 from moollm_committee.specs.config import APP
@@ -75,7 +75,7 @@ class ClaudeCode(Agent):
         # Print mode asks nobody whether to trust a project, and would run its hooks.
         return [*_print(model), "--setting-sources=user", "--permission-mode", "acceptEdits"]
 
-    def turn(self, request: Request, scratch: Path) -> Turn:
+    def turn(self, request: Request, scratch: Path) -> Invocation:
         settings, system = scratch / "settings.json", scratch / "system.txt"
         settings.write_text(json.dumps(_seat_settings(request.settings.params)))
         arguments = [*_print(self.model.name), *_SEAT, "--output-format", "json"]
@@ -98,7 +98,7 @@ class ClaudeCode(Agent):
                 "A subscription is not billed for them."
             )
         prompt = "\n\n".join(it.text for it in request.messages if it.role != "system")
-        return Turn(arguments, prompt, variables, notices)
+        return Invocation(arguments, prompt, variables, notices)
 
     def reply(self, output: str, scratch: Path) -> Reply | None:
         if not (result := next(events(output, "result"), None)):

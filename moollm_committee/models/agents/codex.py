@@ -10,7 +10,7 @@ from typing import Any
 
 from moollm_committee.errors import InputError
 from moollm_committee.messages import ModelSettings, Reply, Request, Usage
-from moollm_committee.models.agents.agent import Agent, Turn, events, read_settings, tail
+from moollm_committee.models.agents.agent import Agent, Invocation, events, read_settings, tail
 from moollm_committee.models.chat_format import strict
 
 # Apps and plugins bring tool servers of their own, with or without config.toml.
@@ -57,14 +57,14 @@ class Codex(Agent):
         _seat_settings(ModelSettings())
         super().check()
 
-    def turn(self, request: Request, scratch: Path) -> Turn:
+    def turn(self, request: Request, scratch: Path) -> Invocation:
         arguments = [*_exec("read-only", self.model.name), "--skip-git-repo-check", "--json"]
         arguments += _seat_settings(request.settings)
         if request.schema:
             (scratch / "schema.json").write_text(json.dumps(strict(request.schema)))
             arguments += ["--output-schema", str(scratch / "schema.json")]
         arguments += ["--output-last-message", str(scratch / "answer"), "-"]
-        return Turn(arguments, request.text())
+        return Invocation(arguments, request.text())
 
     def reply(self, output: str, scratch: Path) -> Reply | None:
         if reasons := [event["error"]["message"] for event in events(output, "turn.failed")]:

@@ -28,7 +28,7 @@ from moollm_committee.models.hosted.litellm_facts import (
 )
 from moollm_committee.models.hosted.ollama import OllamaWindow
 from moollm_committee.models.hosted.pricing import ListPrice
-from moollm_committee.models.hosted.reading import Draft, read_stream, read_whole, time_allowed
+from moollm_committee.models.hosted.reading import RawReply, read_stream, read_whole, time_allowed
 from moollm_committee.redaction import keys_among
 from moollm_committee.specs.config import Price
 
@@ -180,7 +180,7 @@ class Hosted(Backend):
             "max_retries": 0,
         }
 
-    def _reply(self, request: Request, draft: Draft, observer: Observer) -> Reply:
+    def _reply(self, request: Request, draft: RawReply, observer: Observer) -> Reply:
         if draft.is_cut_off and draft.thought:  # The next try gets room to think.
             self.profile = replace(self.profile, reasons=True)
         if draft.shows_trimming(request):
@@ -194,7 +194,7 @@ class Hosted(Backend):
         cost, saved = self._cost_of(draft, read + change, written), self.cost(-change, 0)
         return draft.reply(Usage(read, written, cached, cost, saved or 0.0))
 
-    def _cost_of(self, draft: Draft, read: float, written: int) -> float | None:
+    def _cost_of(self, draft: RawReply, read: float, written: int) -> float | None:
         """The user's own price goes first, then the provider's word, then litellm's table."""
         if draft.reported_cost is not None and not self._has_users_price:
             return draft.reported_cost

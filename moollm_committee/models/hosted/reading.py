@@ -23,7 +23,7 @@ _LEAST_MISSING = 500  # Tokens. A smaller shortfall proves nothing.
 
 
 @dataclass
-class Draft:
+class RawReply:
     """A reply, gathered from one message or from the pieces of a stream."""
 
     text: str = ""
@@ -97,8 +97,8 @@ def time_allowed(request: Request) -> float:
 
 async def read_stream(
     stream: Any, observer: Observer, deadline: asyncio.Timeout, begun: Callable[[], None]
-) -> Draft:
-    draft, convert = Draft(), stream.chunk_creator
+) -> RawReply:
+    draft, convert = RawReply(), stream.chunk_creator
 
     def received(chunk: Any) -> Any:
         """litellm would drop content that is in parts, and put its own figure for the cost."""
@@ -125,10 +125,10 @@ async def read_stream(
     return draft
 
 
-async def read_whole(arguments: dict[str, Any]) -> Draft:
+async def read_whole(arguments: dict[str, Any]) -> RawReply:
     response = await whole_response(arguments)
     usage = getattr(response, "usage", None)
-    draft = Draft(usage=usage, reported_cost=reported_cost(usage))
+    draft = RawReply(usage=usage, reported_cost=reported_cost(usage))
     for choice in response.choices:
         draft.add(choice.message, choice.finish_reason)
     return draft
