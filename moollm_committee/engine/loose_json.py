@@ -48,7 +48,7 @@ def objects(text: str) -> Iterator[Candidate]:
         yield Candidate((first_key,) if value is None else tuple(value), value)
 
 
-def beginning(text: str) -> dict[str, Any]:
+def read_partial(text: str) -> dict[str, Any]:
     """As much of the first object as has been written."""
     _, source = next(_sources(text), ("", ""))
     source = _STRING.sub(lambda it: it[0].replace("\n", r"\n"), _with_backslashes_kept(source))

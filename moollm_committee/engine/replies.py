@@ -47,11 +47,6 @@ def conform(value: Any, schema: Schema) -> dict[str, Any]:
     return tidy
 
 
-def read_partial(text: str) -> dict[str, Any]:
-    """As much of an unfinished reply as can be read."""
-    return loose_json.beginning(text)
-
-
 def _tidy(value: Any, schema: Schema) -> Any:
     kind = schema["type"]
     if kind == "object" and isinstance(value, dict):

@@ -14,7 +14,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.messages import ModelSettings
 from moollm_committee.models.agents.commands import check_command
 from moollm_committee.models.backend import Model
-from moollm_committee.models.catalog import backend_class, may_stand_for, resolve
+from moollm_committee.models.catalog import backend_class, may_be_same, resolve
 from moollm_committee.specs.config import Alias, Command, Config
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 from moollm_committee.specs.protocols.types import Exec
@@ -74,7 +74,7 @@ class Access:
         for name, role in plan.protocol.roles.items():
             for ids in product(plan.roles[name], plan.roles[role.unlike] if role.unlike else ()):
                 one, other = (self.model(plan.seats[id].model) for id in ids)
-                if may_stand_for(one, other) or may_stand_for(other, one):
+                if may_be_same(one, other):
                     yield (
                         f"The {name} and the {role.unlike} must be different models, but {one.id} "
                         f"and {other.id} may be the same. To be sure, give both their full names."

@@ -62,10 +62,11 @@ def is_embedded(name: str, config: Config) -> bool:
     return backend_of(alias.model).kind == "embedded"
 
 
-def may_stand_for(agent: Model, other: Model) -> bool:
-    """Whether an agent's name with no version, such as `sonnet`, could turn out to be `other`."""
-    is_open = agent.kind == "agent" and not re.search(r"\d", agent.identity)
-    return is_open and other.identity.startswith(f"{agent.identity}-")
+def may_be_same(one: Model, other: Model) -> bool:
+    """Whether either is an agent's name with no version, such as `sonnet`, that fits the other."""
+    shorter, longer = sorted((one, other), key=lambda model: len(model.identity))
+    is_open = shorter.kind == "agent" and not re.search(r"\d", shorter.identity)
+    return is_open and longer.identity.startswith(f"{shorter.identity}-")
 
 
 def backend_class(model: str) -> Any:

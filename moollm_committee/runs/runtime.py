@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from moollm_committee.engine.host import Call, RunError
-from moollm_committee.engine.replies import read_partial
+from moollm_committee.engine.loose_json import read_partial
 from moollm_committee.errors import ProviderError
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Activity, Draft, Event, Stamped

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
-from moollm_committee.models.catalog import may_stand_for, resolve
+from moollm_committee.models.catalog import may_be_same, resolve
 from moollm_committee.setup.sources import Source
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.config_file import seat_key
@@ -40,7 +40,7 @@ def propose(sources: Sequence[Source], members: Sequence[str], failed: Collectio
 
 def differ(one: str, other: str, config: Config | None = None) -> bool:
     a, b = (resolve(name, config or Config(), None) for name in (one, other))
-    return not (a.identity == b.identity or may_stand_for(a, b) or may_stand_for(b, a))
+    return not (a.identity == b.identity or may_be_same(a, b))
 
 
 def current(seat: str, config: Config) -> str | None:

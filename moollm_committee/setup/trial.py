@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection
 
+from moollm_committee.engine.schemas import closed
 from moollm_committee.errors import CommitteeError
 from moollm_committee.messages import Message, ModelSettings, Request, Text
 from moollm_committee.models.budget import Budget
@@ -11,12 +12,7 @@ from moollm_committee.models.gateway import Gateway
 from moollm_committee.specs.config import Config
 
 _QUESTION = Message("user", (Text('This is a test. Reply with the JSON {"ready": true}.'),))
-_SCHEMA = {
-    "type": "object",
-    "properties": {"ready": {"type": "boolean"}},
-    "required": ["ready"],
-    "additionalProperties": False,
-}
+_SCHEMA = closed({"ready": {"type": "boolean"}})
 _SETTINGS = ModelSettings(max_tokens=1024)  # A model may think before it answers.
 
 

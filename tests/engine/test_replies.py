@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from moollm_committee.engine.replies import read_partial, read_reply
+from moollm_committee.engine.loose_json import read_partial
+from moollm_committee.engine.replies import read_reply
 from moollm_committee.engine.schemas import SchemaBuilder
 from moollm_committee.errors import ReplyError
 from moollm_committee.messages import Reply

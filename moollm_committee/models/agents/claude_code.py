@@ -107,9 +107,8 @@ class ClaudeCode(Agent):
         if result.get("stop_reason") == "refusal":
             return Reply("", usage, refusal=text or "It gave no reason.")
         if result["subtype"] == "error_max_structured_output_retries":
-            return Reply(
-                text, usage
-            )  # It is paid for, and is sent back like any that does not fit.
+            # It is paid for, and is sent back like any that does not fit.
+            return Reply(text, usage)
         if result.get("is_error") or result["subtype"] != "success":
             reason = text or " ".join(result.get("errors", ())) or result["subtype"]
             raise self.failure(reason, result.get("api_error_status"))

@@ -14,10 +14,8 @@ from moollm_committee.specs.protocols.sizes import bounded, gathered
 from moollm_committee.text import fold, slug, title
 
 QUOTED_WORDS = 8
-NAMES, FILE_TEXTS = (
-    "seat names",
-    "file texts",
-)  # Keys of every scope, which no expression can spell.
+# Keys of every scope, which no expression can spell.
+NAMES, FILE_TEXTS = "seat names", "file texts"
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -98,12 +96,11 @@ def quoting(scope: Any, value: Any, source: Any, unless: Any = None) -> bool:
 
     Anyone may copy a file, so a run that reaches into a copied passage does not count.
     """
-    words = _words(value)
-    theirs, common = (_runs(_words(it), QUOTED_WORDS) for it in (source, unless))
-    runs = [tuple(words[n : n + QUOTED_WORDS]) for n in range(len(words) - QUOTED_WORDS + 1)]
+    runs = _runs(_words(value), QUOTED_WORDS)
+    theirs, common = (set(_runs(_words(it), QUOTED_WORDS)) for it in (source, unless))
     if not (shared := [n for n, run in enumerate(runs) if run in theirs and run not in common]):
         return False
-    in_files = _runs(_words(scope[FILE_TEXTS]), QUOTED_WORDS)
+    in_files = set(_runs(_words(scope[FILE_TEXTS]), QUOTED_WORDS))
     copied = [n for n, run in enumerate(runs) if run in in_files]
     return any(all(abs(n - start) >= QUOTED_WORDS for start in copied) for n in shared)
 
@@ -125,8 +122,8 @@ def _words(value: Any) -> list[str]:
     return [fold(word) if len(word) > 1 else word for word in words]  # "Plan A" is not "plan a".
 
 
-def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:
-    return {tuple(words[n : n + length]) for n in range(len(words) - length + 1)}
+def _runs(words: list[str], length: int) -> list[tuple[str, ...]]:
+    return [tuple(words[n : n + length]) for n in range(len(words) - length + 1)]
 
 
 def _latest(replies: Any, field: str, seat: str) -> Any:
