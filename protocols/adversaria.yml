@@ -124,7 +124,7 @@ steps:
           where one claim silently rests on another, since it then falls with it.
         lead_in: {nodes.text: The danger in this is that, lesson: *next_time}
         returns:
-          nodes:
+          nodes: &attacks
             - target: one of graph.cases[0].nodes | select('in', graph.labels | keys('IN', 'UNDECIDED') + [graph.nodes[0].id]) | reject('in', graph.nodes | selectattr('by', 'eq', me) | map(attribute='id'))
               type: weakness | counter
               relation: undermines | contradicts | if_fails
@@ -132,7 +132,7 @@ steps:
               text: text
             - 0..8
           links:
-            - {source: &claim "one of graph.cases[0].nodes", relation: depends_on | supports, target: *claim}
+            - &link {source: &claim "one of graph.cases[0].nodes", relation: depends_on | supports, target: *claim}
             - 0..6
           lesson: *lesson
         check:
@@ -143,6 +143,8 @@ steps:
             Attack what still stands in the case for "{{ graph.nodes[0].text }}", and above all any
             counter to your earlier attacks. Raise only objections that you believe. Add a link where
             one claim silently rests on another.
+          # Given room for more links, a small model fills it with false ones.
+          returns: {nodes: *attacks, links: [*link, 0..1], lesson: *lesson}
       - {id: attacked, when: crucible, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: crucible}}
       - id: counters
         title: Right of reply

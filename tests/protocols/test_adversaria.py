@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.command import fields, speaker
+from tests.support.command import SMALL_MOCK, fields, speaker, write
 
 
 def contest(attacks=1, counters=1, relation="undermines"):
@@ -105,3 +105,11 @@ def test_seats_draw_on_ten_traditions_by_name(argue, server):
     ]
     assert len(offered) == 10
     assert graph["nodes"][-1]["tradition"] in offered
+
+
+@pytest.mark.parametrize(("config", "most"), [(SMALL_MOCK, 1), ("{}", 6)])
+def test_a_small_model_adds_one_link_at_a_time(argue, server, home, config, most):
+    write(home / "config.yml", config)
+    argue()
+    attack = next(seen for seen in server.requests if "links" in fields(seen))
+    assert attack.schema["properties"]["links"]["maxItems"] == most
