@@ -23,6 +23,14 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     alias: str | None = None  # What its author was called, in an anonymous step.
 
 
+class Passage(Struct, frozen=True):
+    """Whole lines of a file, as a seat was shown them."""
+
+    file: str
+    line: int  # The number of the first, counting from 1 and by line feeds alone.
+    text: str
+
+
 class Selector(Struct, frozen=True, omit_defaults=True):
     """One item of a step's `sees`."""
 

@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+from moollm_committee.messages import Image
+
 EARLIER_RUN = "earlier-run-{}.txt"
 
 
@@ -11,6 +13,7 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
     name: str  # Relative to the project folder where it lies inside, with forward slashes.
     text: str
     pages: tuple[int, ...] = ()  # For a PDF, the offset in `text` at which each page starts.
+    picture: Image | None = None  # With one, `text` is empty.
 
     @property
     def is_hearsay(self) -> bool:
