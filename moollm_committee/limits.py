@@ -14,3 +14,6 @@ CALLS = 100_000
 VALUE_SIZE = CHARACTERS
 VALUE_DEPTH = 64
 COMPUTED_SIZE = 10 * VALUE_SIZE  # All the values that one run computes.
+
+WORKSPACE_FILES = 50_000
+WORKSPACE_BYTES = 512 * 1024 * 1024  # Not counting files that are too large to be read.

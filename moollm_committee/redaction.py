@@ -61,10 +61,15 @@ def holds_private_key(text: str) -> bool:
 
 def without_secrets(text: str) -> str:
     """A document with each secret masked, and its lines where they were."""
-    for name, value in _variables().items():
-        if len(value) >= 16 and name.endswith(_SECRET_WORDS):
-            text = text.replace(value, MASK + "\n" * value.count("\n"))
+    for value in known_secrets():
+        text = text.replace(value, MASK + "\n" * value.count("\n"))
     return _scanned(text)
+
+
+def known_secrets() -> list[str]:
+    """Those of the environment, which are masked whatever they look like."""
+    variables = _variables().items()
+    return [value for name, value in variables if len(value) >= 16 and name.endswith(_SECRET_WORDS)]
 
 
 def replaced(text: str, spans: Iterable[Span], mask: str) -> str:

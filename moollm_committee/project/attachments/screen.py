@@ -22,6 +22,7 @@ from moollm_committee.text import plural
 
 PRIVATE_CARD = "holds a member's private knowledge."
 PRIVATE_FILE = "is a member's private file."
+PRIVATE_KEY = "holds a private key."
 PRIVATE_RECORD = "is a record with private knowledge in it."
 
 _PRIVATE_RECORD = re.compile(r"\s+".join(map(re.escape, INCLUDED.split())) + r"[<\s]")
@@ -47,6 +48,7 @@ class Screen:
     def __init__(self, project: Path, policy: Policy) -> None:
         self.project = project.resolve()
         self.policy = policy
+        self.masked: dict[str, int] = {}  # How many secrets, by the file's name.
         self._notes: list[str] = []
         self._excluded = ignore_rules(map(self._as_rule, policy.exclude))
         self._withheld = {path.resolve(): why for path, why in policy.withheld.items()}
@@ -60,10 +62,12 @@ class Screen:
 
     @property
     def notes(self) -> list[str]:
-        return self._notes + [
+        masked = [f"Masked {plural(n, 'secret')} in {name}." for name, n in self.masked.items()]
+        unanswered = [
             f"git could not say what it ignores in {self.name(it)}, so only .gitignore was read."
             for it in sorted(self._ignored.unanswered)
         ]
+        return masked + self._notes + unanswered
 
     def name(self, path: Path) -> str:
         return name_in(self.project, path)
@@ -127,14 +131,14 @@ class Screen:
             cause = f"is over the limit of {limits.CHARACTERS:,} characters."
             raise InputError(cause, "Attach the part that matters.")
         if holds_private_key(file.text):
-            raise InputError("holds a private key.", "Attach a copy without the key.")
+            raise InputError(PRIVATE_KEY, "Attach a copy without the key.")
         if _PRIVATE_RECORD.search(file.text):
             self._withheld[path.resolve()] = PRIVATE_RECORD
         bounds = pairwise([*(file.pages or [0]), len(file.text)])
         pages = [without_secrets(file.text[start:end]) for start, end in bounds]
         text = "".join(pages)
         if count := text.count(MASK) - file.text.count(MASK):
-            self._notes.append(f"Masked {plural(count, 'secret')} in {file.name}.")
+            self.masked[file.name] = count
         starts = tuple(accumulate(map(len, pages[:-1]), initial=0))
         return Attachment(file.name, text, file.pages and starts)
 
