@@ -29,6 +29,7 @@ _PRIVATE_KEY = re.compile(
 )
 _LINE = re.compile(r".{1,2000}\S{0,500}")  # Some patterns are quadratic in the length of a line.
 _WORTH_SCANNING = re.compile(r"[\w+/-]{20}|://|eyJ")
+_MAY_ASSIGN = re.compile(r"^[^\n:=>]*+[:=>][^\n\d]*+\d.*", re.MULTILINE)  # A sign, then a digit.
 _REST_OF_TOKEN = re.compile(r"[\w+/=-]*", re.ASCII)
 _NAME_IN_CODE = re.compile(
     r"[A-Za-z]*+\d{0,3}(?:[._/-]++[A-Za-z]*+\d{0,3})+"  # self.utf8.value
@@ -105,11 +106,12 @@ def _tokens(text: str) -> Iterator[Span]:
 
 def _assignments(text: str) -> Iterator[Span]:
     """Such as `password: x7Kq...`, where the value is not a word, a number or a name in code."""
-    for match in _assignment().finditer(text):
-        value = match[group := match.lastgroup or 0]
-        is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
-        if is_mixed and not _NAME_IN_CODE.fullmatch(value):
-            yield match.span(group)
+    for line in _MAY_ASSIGN.finditer(text):
+        for match in _assignment().finditer(text, *line.span()):
+            value = match[group := match.lastgroup or 0]
+            is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
+            if is_mixed and not _NAME_IN_CODE.fullmatch(value):
+                yield match.span(group)
 
 
 @cache

@@ -30,6 +30,7 @@ class Ignored:
         self._gits: dict[Path, subprocess.Popen[bytes]] = {}
         self._repositories: dict[Path, Path | None] = {}
         self._gitignores: dict[Path, GitIgnoreSpec] = {}
+        self._covered: dict[tuple[Path, Path | None], bool] = {}
 
     def by(self, path: Path, top: Path | None = None) -> str:
         """The file whose rule ignores `path`, if any. Rules from above `top` do not count.
@@ -44,8 +45,8 @@ class Ignored:
                     return self._ask_git(repository, path)
                 except (OSError, EOFError):
                     self.unanswered.add(repository)
-        below = (it for it in (path, *path.parents) if top is None or top in it.parents)
-        return ".gitignore" if any(self._is_listed(it, top) for it in below) else ""
+        is_below = top is None or top in path.parents
+        return ".gitignore" if is_below and self._is_covered(path, top) else ""
 
     def close(self) -> None:
         while self._gits:
@@ -84,6 +85,13 @@ class Ignored:
         if not pattern or pattern.startswith("!"):
             return ""
         return "git's own settings" if Path(source).is_absolute() else source
+
+    def _is_covered(self, path: Path, top: Path | None) -> bool:
+        """Whether it is listed, or a folder between it and `top` is."""
+        if (path, top) not in self._covered:
+            above = path.parent not in (top, path) and self._is_covered(path.parent, top)
+            self._covered[path, top] = above or self._is_listed(path, top)
+        return self._covered[path, top]
 
     def _is_listed(self, path: Path, top: Path | None) -> bool:
         """The nearest .gitignore that mentions `path` decides."""
