@@ -12,6 +12,7 @@ PARTS = (
     "labelling",
     "rendering",
     "growth",
+    "search",
     "console",
     "batches",
     "embedded",

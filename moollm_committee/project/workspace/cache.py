@@ -54,17 +54,19 @@ class IndexCache:
         """Returns a note for the user if it could not."""
         try:
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
-            for file in self._files():
-                file.unlink(missing_ok=True)
-            handle, partial = tempfile.mkstemp(".partial", f"{self._key}-", self._folder)
+            earlier = self._files()
+            handle, name = tempfile.mkstemp(".partial", f"{self._key}-", self._folder)
             os.close(handle)
+            partial = Path(name)
             try:
                 with closing(sqlite3.connect(partial)) as copy:
                     copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
                     database.backup(copy)
-                Path(partial).replace(self._place_for(Path(partial)))
+                saved = partial.replace(self._place_for(partial))
             finally:
-                Path(partial).unlink(missing_ok=True)
+                partial.unlink(missing_ok=True)
+            for file in set(earlier) - {saved}:
+                file.unlink(missing_ok=True)
         except (OSError, sqlite3.Error) as error:
             why = getattr(error, "strerror", error)
             return f"The index cannot be kept in {self._folder} ({why}), so each run builds it."

@@ -17,6 +17,7 @@ from moollm_committee.project.workspace.excerpts import Excerpts, read_lines
 from moollm_committee.project.workspace.index import SearchIndex
 from moollm_committee.project.workspace.names import FileTree, unused
 from moollm_committee.project.workspace.search import search
+from moollm_committee.project.workspace.standing import Standing
 from moollm_committee.project.workspace.survey import Survey, survey
 from moollm_committee.project.workspace.visibility import WorkspaceScreen
 from moollm_committee.specs.attachment import Attachment
@@ -34,13 +35,14 @@ class Workspace:
         self, root: Path | None, attached: Sequence[Attachment], project: Path, policy: Policy
     ) -> None:
         self._root = root and Path(os.path.realpath(project / root))
-        self._spellings = [it for it in (self._root, root and project / root, root) if it]
+        self._spellings = [self._root, project / root] if self._root and root else []
         self._attached = {file.name: file for file in attached}
         self._project = project
         self._policy = policy
         self._lock = Lock()
         self._index = SearchIndex()
         self._tree = FileTree({}, {}, [])
+        self._standing = Standing((), ())
 
     def index(self, progress: Callable[[int, int], None]) -> Survey:
         """`progress` gets the files done and their total, which is 0 until they are counted.
@@ -65,7 +67,7 @@ class Workspace:
 
     def search(self, query: str) -> Excerpts:
         with self._lock:
-            return search(self._index, query)
+            return search(self._index, self._standing, query)
 
     def read_file(self, path: str, start: int | None = None, end: int | None = None) -> Excerpts:
         name, column = self._tree.find(path), 1
@@ -106,4 +108,6 @@ class Workspace:
                 index.add(replace(index.remove(name), name=free), problem=other.problem)
             index.add(file)
         index.database.commit()
-        self._tree = FileTree(index.files, places, self._spellings)
+        from_project = (Path(name_in(self._project, it)) for it in self._spellings)
+        self._tree = FileTree(index.files, places, [*self._spellings, *from_project])
+        self._standing = Standing(index.files, self._attached)

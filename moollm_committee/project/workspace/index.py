@@ -2,9 +2,9 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -18,7 +18,7 @@ STRETCH = 1_500  # Text is ranked in stretches of so many characters.
 _OVERLAP = 150  # So that a phrase is found where two stretches meet.
 _PER_FILE = 1 << 20  # A stretch's row is its file's times this, plus its own number.
 _SCHEMA = """
-    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, facts BLOB);
+    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, name TEXT, facts BLOB);
     CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, text TEXT);
     CREATE VIRTUAL TABLE IF NOT EXISTS stretches
         USING fts5(text, defined, content='', tokenize='porter ascii');
@@ -29,7 +29,9 @@ _DEFINITION = re.compile(
     r"(?:class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|#define) "
     r"(?:\([^()\n]*\) )?(\w+)"
 )
-_SPACE = re.compile(r"\s")
+_REACH = 80
+_BREAK = re.compile(r"[^\w,]")
+_LAST_WORD = re.compile(r"[^\w,](?=[\w,]*+\Z)")
 
 
 class IndexedFile(Struct, frozen=True):
@@ -47,8 +49,7 @@ class Stretch(NamedTuple):
     number: int
 
     def span(self, text: str) -> tuple[int, int]:
-        start = self.number * STRETCH
-        return _word_break(text, start), _word_break(text, start + STRETCH + _OVERLAP)
+        return _span(text, self.number)
 
 
 class SearchIndex:
@@ -86,8 +87,8 @@ class SearchIndex:
         problem = "is a picture, so it has no text." if file.picture else problem
         digest = text_digest(file.text)
         facts = IndexedFile(file.name, stamp, problem, masked, digest, lines, file.pages)
-        added = "INSERT INTO files (facts) VALUES (?) RETURNING id"
-        [(row,)] = self.database.execute(added, [msgspec.msgpack.encode(facts)])
+        added = "INSERT INTO files (name, facts) VALUES (?, ?) RETURNING id"
+        [(row,)] = self.database.execute(added, (file.name, msgspec.msgpack.encode(facts)))
         self.database.execute("INSERT INTO texts VALUES (?, ?)", (row, text))
         self._post(None, row, file.name, text)
         self._enter(row, facts)
@@ -104,31 +105,35 @@ class SearchIndex:
         [(text,)] = self.database.execute("SELECT text FROM texts WHERE id = ?", [self._ids[name]])
         return Attachment(name, text, self.files[name].pages)
 
-    def holding(self, literal: str) -> list[str]:
-        """The files that have these very characters. It reads them all."""
-        rows = self.database.execute(
-            "SELECT id FROM texts WHERE instr(text, ?)", [well_formed(literal)]
+    def holding(self, characters: str) -> list[Stretch]:
+        """Where each file first has these very characters. It reads them all."""
+        finding = "SELECT id, instr(text, ?) AS at FROM texts WHERE at"
+        rows = self.database.execute(finding, [well_formed(characters)])
+        return [Stretch(self._names[row], (at - 1) // STRETCH) for row, at in rows]
+
+    def count(self, match: str) -> int:
+        return int(self._matching("SELECT count(*) FROM stretches(?)", match)[0][0])
+
+    def stretches(self, match: str, most: int) -> dict[Stretch, float]:
+        """The best first. Ties go by name, since rows go by when a file last changed."""
+        rows = self._matching(
+            f"SELECT name, stretches.rowid % {_PER_FILE} AS number, -bm25(stretches) AS score "
+            f"FROM stretches(?) CROSS JOIN files ON id = stretches.rowid / {_PER_FILE} "
+            f"ORDER BY score DESC, name, number LIMIT {most}",
+            match,
         )
-        return sorted(self._names[row] for (row,) in rows)
+        return {Stretch(name, number): score for name, number, score in rows}
 
-    def count(self, phrase: str) -> int:
-        """Of the stretches that match."""
-        counting = "SELECT count(*) FROM stretches(?)"
-        return int(self.database.execute(counting, [phrase]).fetchone()[0])
+    def defining(self, match: str) -> list[str]:
+        finding = f"SELECT DISTINCT rowid / {_PER_FILE} FROM stretches(?)"
+        return [self._names[row] for (row,) in self._matching(finding, f"defined: {match}")]
 
-    def stretches(self, phrases: Iterable[str], defined: float, most: int) -> dict[Stretch, float]:
-        """The best that match any phrase, by BM25. A name that one defines has that weight."""
-        rows = self.database.execute(
-            "SELECT rowid, -bm25(stretches, 1, ?) AS score FROM stretches(?) "
-            "ORDER BY score DESC LIMIT ?",
-            (defined, " OR ".join(phrases), most),
-        )
-        return {Stretch(self._names[row // _PER_FILE], row % _PER_FILE): it for row, it in rows}
-
-    def paths(self, phrases: Iterable[str]) -> dict[str, float]:
-        scoring = "SELECT rowid, -bm25(paths) FROM paths(?)"
-        rows = self.database.execute(scoring, [" OR ".join(phrases)])
+    def paths(self, match: str) -> dict[str, float]:
+        rows = self._matching("SELECT rowid, -bm25(paths) FROM paths(?)", match)
         return {self._names[row]: score for row, score in rows}
+
+    def _matching(self, statement: str, match: str) -> list[Any]:
+        return self.database.execute(statement, [match]).fetchall() if match else []
 
     def _enter(self, row: int, facts: IndexedFile) -> None:
         self.files[facts.name], self._ids[facts.name], self._names[row] = facts, row, facts.name
@@ -151,10 +156,13 @@ def defined_in(text: str) -> list[str]:
 
 def _terms(text: str) -> Iterator[tuple[str, str]]:
     for number in range(-(-len(text) // STRETCH)):
-        part = text[slice(*Stretch("", number).span(text))]
+        part = text[slice(*_span(text, number))]
         yield indexed(part), indexed(" ".join(defined_in(part)))
 
 
-def _word_break(text: str, at: int) -> int:
-    space = _SPACE.search(text, at, at + _OVERLAP // 2) if at else None
-    return space.end() if space else min(at, len(text))
+def _span(text: str, number: int) -> tuple[int, int]:
+    """It reaches out to whole words, where there are any."""
+    start, end = number * STRETCH, min(len(text), (number + 1) * STRETCH + _OVERLAP)
+    before = _LAST_WORD.search(text, max(0, start - _REACH), start)
+    after = _BREAK.search(text, end, end + _REACH)
+    return before.end() if before else start, after.start() if after else end

@@ -1,5 +1,6 @@
 """The names of a workspace's files: what a model means by a path, and what a folder holds."""
 
+import fnmatch
 import posixpath
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -21,10 +22,12 @@ class FileTree:
         """`places` has where in the folder an attached file lies, if its name does not say."""
         self._files = files
         self._roots = [_tidy(root.as_posix()) for root in roots]
-        self._places: dict[str, str] = {}  # Names, by where they are listed.
-        for name in files:
-            self._places[unused(_tidy(places.get(name, name)), self._places)] = name
-        self._known = {_tidy(name): name for name in files} | self._places
+        at: dict[str, str] = {}
+        for name in sorted(files, key=lambda name: (name in places, name)):
+            at[unused(_tidy(places.get(name, name)), at)] = name
+        self._at = dict(sorted(at.items()))  # Names, by where they are listed.
+        self._places = {name: place for place, name in at.items()}
+        self._known = {_tidy(name): name for name in files} | self._at
 
     def find(self, path: str) -> str | None:
         if path in self._files:
@@ -41,29 +44,40 @@ class FileTree:
         return InputError(f'There is no file or folder "{shown}".', remedy)
 
     def listing(self, path: str) -> str:
-        if (folder := self._folder(path)) is None:
-            if name := self.find(path):
-                return self._line(name, name)
+        if (folder := self._folder(path)) is not None:
+            lines = self._contents(folder)
+        elif name := self.find(path):
+            lines = [self._line(name)]
+        elif not (lines := self._matches(path)):
             raise self.missing(path)
-        groups: dict[str, list[str]] = defaultdict(list)
-        for place in sorted(self._places):
-            if place.startswith(folder):
-                groups["".join(place.removeprefix(folder).partition("/")[:2])].append(place)
-        lines = [
-            f"{folder}{it}/ ({plural(len(groups[it]), 'file')})".replace("// (", "/ (")
-            for it in groups
-            if groups[it][1:]
-        ]
-        lines += [self._line(it[0], self._places[it[0]]) for it in groups.values() if not it[1:]]
         fit = sum(size < LISTING_CHARACTERS for size in accumulate(len(it) + 1 for it in lines))
         if more := len(lines[fit:]):
-            lines[fit:] = [f"{more:,} more are left off. Use search to find a file by its name."]
+            lines[fit:] = [
+                f'{more:,} more are left off. List a pattern, such as "{folder or ""}t*".'
+            ]
         return "\n".join(lines) or "There are no files."
 
-    def _line(self, place: str, name: str) -> str:
-        file = self._files[name]
+    def _contents(self, folder: str) -> list[str]:
+        """Its folders, then its files. A folder with one file in it gives way to that file."""
+        entries: dict[str, list[str]] = defaultdict(list)
+        for place, name in self._at.items():
+            if place.startswith(folder):
+                entry, slash, _ = place.removeprefix(folder).partition("/")
+                entries[folder + entry + slash].append(name)
+        folders = [
+            f"{printable(it)} ({len(names):,} files)" for it, names in entries.items() if names[1:]
+        ]
+        return folders + [self._line(names[0]) for names in entries.values() if not names[1:]]
+
+    def _matches(self, pattern: str) -> list[str]:
+        globs = (it.replace("**/", "*") for it in self._readings(pattern[:500]))
+        places = {place for glob in globs for place in fnmatch.filter(self._at, glob)}
+        return [self._line(self._at[place]) for place in sorted(places)]
+
+    def _line(self, name: str) -> str:
+        file, place = self._files[name], self._places[name]
         facts = file.problem.removeprefix("is ").rstrip(".") or plural(file.lines, "line")
-        if place in (name, _tidy(name)):
+        if place == _tidy(name):
             return f"{printable(name)} ({facts})"
         return f"{printable(place)} ({facts}, attached as {printable(name)})"
 
@@ -71,7 +85,7 @@ class FileTree:
         """What the places of its files begin with."""
         starts = (it and f"{it}/" for it in self._readings(path))
         return next(
-            (it for it in starts if not it or any(p.startswith(it) for p in self._places)), None
+            (it for it in starts if not it or any(p.startswith(it) for p in self._at)), None
         )
 
     def _readings(self, path: str) -> Iterator[str]:
@@ -82,11 +96,11 @@ class FileTree:
 
     def _near(self, path: str) -> list[str]:
         by_ending: dict[str, list[str]] = defaultdict(list)
-        for place in self._places:
+        for place in self._at:
             by_ending[posixpath.basename(place).lower()].append(place)
         endings = get_close_matches(posixpath.basename(path).lower(), by_ending, 2, 0.75)
         places = [place for ending in endings for place in by_ending[ending]]
-        return [self._places[it] for it in get_close_matches(path, places, 3, 0)]
+        return [self._at[it] for it in get_close_matches(path, places, 3, 0)]
 
 
 def unused(name: str, taken: Container[str]) -> str:

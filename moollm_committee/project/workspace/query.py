@@ -3,36 +3,66 @@
 import math
 import re
 from collections import Counter
+from heapq import nlargest
+from typing import NamedTuple
 
 from moollm_committee.project.workspace.index import SearchIndex
-from moollm_committee.project.workspace.terms import sought
-from moollm_committee.text import well_formed
+from moollm_committee.project.workspace.terms import indexed, sought
+from moollm_committee.text import one_line, well_formed
 
 _LONGEST = 20_000
-_SHORT = 300  # A longer query is a report, whose quotation marks are not addressed to us.
-_TERMS = 50
+_SHORT = 300  # Anything longer was pasted, so its quotation marks are not meant for us.
+_LOOKED_UP = 1_000
+_TERMS = 25  # The rest of a long query only blurs it.
+_COMMON = 1_000  # A term in more stretches than this, and than half of them, only costs time.
 _QUOTED = re.compile(r'["“`]([^"“”`]+)["”`]')
+
+
+class Term(NamedTuple):
+    text: str
+    match: str  # In the index's syntax. A term has no punctuation, so nothing needs escaping.
+    stress: int  # How much the query makes of it.
+    stretches: int  # How many hold it.
+
+
+class Wording(NamedTuple):
+    """Words that are best found just as they were written."""
+
+    text: str
+    match: str
+    pattern: re.Pattern[str]
 
 
 class SearchQuery:
     def __init__(self, text: str, index: SearchIndex) -> None:
         self.text = text = well_formed(text[:_LONGEST]).replace("\0", " ").strip()
-        literals = (_QUOTED.findall(text) or [text]) if len(text) <= _SHORT else []
-        self.literals = [it.strip() for it in literals if it.strip()]
-        total = max(1, index.size)
-        said = Counter(sought(text))
-        counts = {term: index.count(phrase(term)) for term in said}
-        weights = {
-            term: math.log(1 + total / count) * (1 + math.log(said[term]))
-            for term, count in counts.items()
-            if count
-        }
-        best = sorted(weights, key=lambda term: -weights[term])[:_TERMS]
-        self.weights = {term: weights[term] for term in best}
-        self.phrases = [phrase(term) for term in best for _ in range(said[term].bit_length())]
-        self.path_phrases = [phrase(term) for term in said]
+        self.is_short = len(text) <= _SHORT
+        self.quoted = [one_line(it) for it in _QUOTED.findall(text) if self.is_short and it.strip()]
+        whole = one_line(text.strip("\"“”`'")) if self.is_short else ""
+        self.wordings = [_wording(it) for it in dict.fromkeys([whole, *self.quoted]) if it]
+
+        title = set(sought(text.partition("\n")[0]))
+        self.terms = [
+            self._term(index, term, times.bit_length() * (2 if term in title else 1))
+            for term, times in Counter(sought(text)).most_common(_LOOKED_UP)
+        ]
+        total = index.size
+        found = [it for it in self.terms if it.stretches]
+        telling = [it for it in found if it.stretches <= max(_COMMON, total / 2)] or found
+        weights = {it: it.stress * math.log(1 + total / it.stretches) for it in telling}
+        self.weights = dict(nlargest(_TERMS, weights.items(), key=lambda it: it[1]))
+
+    def _term(self, index: SearchIndex, text: str, stress: int) -> Term:
+        stretches = index.count(match := f'"{text}"')
+        if not stretches and self.is_short and len(text) > 3:  # It may be the start of a word.
+            stretches = index.count(match := f"{match}*")
+        return Term(text, match, stress, stretches)
 
 
-def phrase(terms: str) -> str:
-    """In the index's own syntax. Terms have no punctuation, so nothing needs escaping."""
-    return f'"{terms}"'
+def _wording(text: str) -> Wording:
+    """Its case counts if it has a capital. It may be wrapped, but not lie inside a longer name."""
+    body = r"\s+".join(map(re.escape, text.split()))
+    before, after = (re.match(r"\w", end, re.ASCII) for end in (text[0], text[-1]))
+    pattern = f"{'(?<![A-Za-z0-9_])' if before else ''}{body}{'(?![A-Za-z0-9_])' if after else ''}"
+    terms = indexed(text)
+    return Wording(text, terms and f'"{terms}"', re.compile(pattern, re.I if text.islower() else 0))

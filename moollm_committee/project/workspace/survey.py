@@ -39,24 +39,40 @@ def survey(
     cache = IndexCache(screen.root)
     cache.load(index.database)
     index.open()
-    before = index.database.total_changes
-    if any(map(index.holding, known_secrets())):  # The run that stored it did not know it for one.
-        index.clear()
-    try:
-        for name, file in list(index.files.items()):
-            if not file.stamp or file.stamp != stamps.get(name):
-                progress(0, len(paths))
-                index.remove(name)
-        for done, (name, path) in enumerate(paths.items()):
-            progress(done, len(paths))
-            if name not in index.files:
-                _read(index, screen, path, name, stamps[name])
-    finally:
+    loaded = index.database.total_changes
+
+    def keep() -> str:
         index.database.commit()
-        unsaved = cache.save(index.database) if index.database.total_changes > before else ""
-    progress(len(paths), len(paths))
+        return cache.save(index.database) if index.database.total_changes > loaded else ""
+
+    for done in _refresh(index, screen, paths, stamps):
+        try:
+            progress(done, len(paths))
+        except BaseException:  # Only here is the index sure to be between two files.
+            keep()
+            raise
+    unsaved = keep()
     digests = {name: index.files[name].digest for name in paths if name in index.files}
     return Survey(digests, [*_notes(index, screen), *filter(None, [unsaved])])
+
+
+def _refresh(
+    index: SearchIndex,
+    screen: WorkspaceScreen,
+    paths: Mapping[str, Path],
+    stamps: Mapping[str, str],
+) -> Iterator[int]:
+    """Yields how many files are done."""
+    if any(map(index.holding, known_secrets())):  # The run that stored it did not know it for one.
+        index.clear()
+    for name, file in list(index.files.items()):
+        if not file.stamp or file.stamp != stamps.get(name):
+            index.remove(name)
+            yield 0
+    for done, (name, path) in enumerate(paths.items(), 1):
+        if name not in index.files:
+            _read(index, screen, path, name, stamps[name])
+        yield done
 
 
 def _read(index: SearchIndex, screen: WorkspaceScreen, path: Path, name: str, stamp: str) -> None:

@@ -9,7 +9,7 @@ from itertools import pairwise
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 _RUN_OR_WORD = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
 # All that is not ASCII gets through, since \w would cut words at their vowel signs.
-_WORD = re.compile(r"\d{1,3}(?:,\d{3})+\b|[\w\x80-\U0010ffff]+", re.ASCII)
+_WORD = re.compile(r"\d{1,3}(?:,\d{3})+\b|[\w\x80-\U0010ffff]{1,200}", re.ASCII)
 _JOINT = re.compile(
     r"[_,]+|(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )

@@ -31,6 +31,8 @@ class WorkspaceScreen(Screen):
             self._closed[outputs] = "holds what earlier runs wrote."
 
     def objection(self, path: Path, root: Path) -> str:
+        if path.is_symlink() and not path.exists():  # Resolving a loop of links would raise.
+            return "is a link to a folder or to nothing."
         return self._closed.get(path) or super().objection(path, root)
 
     def visible(self, tick: Callable[[], None]) -> dict[Path, os.stat_result]:
@@ -49,7 +51,7 @@ class WorkspaceScreen(Screen):
             if len(found) > limits.WORKSPACE_FILES:
                 cause = f"{self.root} is over the limit of {limits.WORKSPACE_FILES:,} files."
                 raise InputError(cause, _NARROW)
-        self.learn([*self.policy.cards, *found, *self.left_out])
+        self.learn([*self.policy.cards, *found, *filter(os.path.isfile, self.left_out)])
         for path in found:
             tick()
             if why := self.withheld(path):
