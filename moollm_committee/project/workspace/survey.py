@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError
+from moollm_committee.project.attachments.formats import blank_pages
 from moollm_committee.project.attachments.screen import PRIVATE_KEY, name_in
 from moollm_committee.project.workspace.cache import IndexCache
 from moollm_committee.project.workspace.index import SearchIndex
@@ -99,6 +100,8 @@ def _notes(index: SearchIndex, screen: WorkspaceScreen) -> Iterator[str]:
     yield from _grouped("Listed but not searched", {n: it.problem for n, it in files if it.problem})
     if masked := {name: it.masked for name, it in files if it.masked}:
         yield f"Masked {plural(sum(masked.values()), 'secret')} in {_some(list(masked))}."
+    if scans := [name for name, it in files if it.pages and blank_pages(index.read(name))]:
+        yield f"Some pages have no text, and cannot be searched, in {_some(scans)}."
     yield from screen.notes[:_NAMED]
     if more := len(screen.notes[_NAMED:]):
         yield f"There are {more:,} more notes like these."
