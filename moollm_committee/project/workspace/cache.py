@@ -16,7 +16,6 @@ from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-import moollm_committee
 from moollm_committee.digests import text_digest
 from moollm_committee.specs.config import cache_folder
 
@@ -93,7 +92,7 @@ class IndexCache:
 @cache
 def _version() -> bytes:
     """All that decides what is stored, so that nobody has to remember to raise a number."""
-    package = Path(moollm_committee.__file__).parent
+    package = Path(__file__).parents[2]
     code = [it.read_bytes() for glob in _SOURCES for it in sorted(package.glob(glob))]
     libraries = Path(sysconfig.get_path("purelib"))  # Its time moves with any installation.
     tools = (sys.version, sqlite3.sqlite_version, libraries.exists() and libraries.stat().st_mtime)

@@ -3,7 +3,7 @@
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from threading import Lock
@@ -34,8 +34,8 @@ class Workspace:
     def __init__(
         self, root: Path | None, attached: Sequence[Attachment], project: Path, policy: Policy
     ) -> None:
-        self._root = root and Path(os.path.realpath(project / root))
-        self._spellings = [self._root, project / root] if self._root and root else []
+        self._given = root and project / root
+        self._root = self._given and Path(os.path.realpath(self._given))
         self._attached = {file.name: file for file in attached}
         self._project = project
         self._policy = policy
@@ -49,16 +49,9 @@ class Workspace:
 
         It may raise to stop the work, and what was done is then kept for the next run.
         """
-        found = Survey({}, [])
         try:
             with self._lock:
-                if self._root:
-                    with closing(
-                        WorkspaceScreen(self._root, self._project, self._policy)
-                    ) as screen:
-                        found = survey(self._index, screen, progress)
-                else:
-                    self._index.open()
+                found = self._survey(progress)
                 self._attach(lambda: progress(len(found.files), len(found.files)))
         except sqlite3.Error as error:
             remedy = "Free some space in the folder for temporary files."
@@ -93,14 +86,19 @@ class Workspace:
         with self._lock:
             self._index.database.close()
 
+    def _survey(self, progress: Callable[[int, int], None]) -> Survey:
+        if not self._root:
+            self._index.open()
+            return Survey({}, [])
+        with closing(WorkspaceScreen(self._root, self._project, self._policy)) as screen:
+            return survey(self._index, screen, progress)
+
     def _attach(self, tick: Callable[[], None]) -> None:
         """They keep their names, so it is the folder's files that give way."""
-        index, places = self._index, {}
-        for name, file in self._attached.items() if self._root else ():
-            place = name_in(self._root or Path(), Path(os.path.realpath(self._project / name)))
-            if place in index.files and index.files[place].digest == text_digest(file.text):
-                index.remove(place)
-                places[name] = place
+        index = self._index
+        places = dict(self._also_in(self._root)) if self._root else {}
+        for place in set(places.values()):
+            index.remove(place)
         for name, file in self._attached.items():
             tick()
             if other := index.files.get(name):
@@ -108,6 +106,17 @@ class Workspace:
                 index.add(replace(index.remove(name), name=free), problem=other.problem)
             index.add(file)
         index.database.commit()
-        from_project = (Path(name_in(self._project, it)) for it in self._spellings)
-        self._tree = FileTree(index.files, places, [*self._spellings, *from_project])
+        self._tree = FileTree(index.files, places, self._spellings())
         self._standing = Standing(index.files, self._attached)
+
+    def _also_in(self, root: Path) -> Iterator[tuple[str, str]]:
+        """Each attached file that the folder has too, with its name there."""
+        for name, file in self._attached.items():
+            place = name_in(root, Path(os.path.realpath(self._project / name)))
+            if (twin := self._index.files.get(place)) and twin.digest == text_digest(file.text):
+                yield name, place
+
+    def _spellings(self) -> list[Path]:
+        """What a model may put before a name."""
+        roots = [it for it in (self._root, self._given) if it]
+        return [*roots, *(Path(name_in(self._project, it)) for it in roots)]

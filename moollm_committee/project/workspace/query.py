@@ -25,7 +25,7 @@ class Term(NamedTuple):
     stretches: int  # How many hold it.
 
 
-class Wording(NamedTuple):
+class ExactWords(NamedTuple):
     """Words that are best found just as they were written."""
 
     text: str
@@ -59,10 +59,12 @@ class SearchQuery:
         return Term(text, match, stress, stretches)
 
 
-def _wording(text: str) -> Wording:
+def _wording(text: str) -> ExactWords:
     """Its case counts if it has a capital. It may be wrapped, but not lie inside a longer name."""
     body = r"\s+".join(map(re.escape, text.split()))
     before, after = (re.match(r"\w", end, re.ASCII) for end in (text[0], text[-1]))
     pattern = f"{'(?<![A-Za-z0-9_])' if before else ''}{body}{'(?![A-Za-z0-9_])' if after else ''}"
     terms = indexed(text)
-    return Wording(text, terms and f'"{terms}"', re.compile(pattern, re.I if text.islower() else 0))
+    return ExactWords(
+        text, terms and f'"{terms}"', re.compile(pattern, re.I if text.islower() else 0)
+    )

@@ -13,7 +13,7 @@ from heapq import nsmallest
 from itertools import pairwise
 
 from moollm_committee.project.workspace.index import SearchIndex, Stretch
-from moollm_committee.project.workspace.query import SearchQuery, Term, Wording
+from moollm_committee.project.workspace.query import ExactWords, SearchQuery, Term
 from moollm_committee.project.workspace.standing import Standing
 
 PLACES = 9
@@ -72,7 +72,7 @@ class Ranking:
                 scores[name] += term.stress * math.log(1 + len(self._index.files) / len(names))
         return scores
 
-    def _find(self, wording: Wording) -> bool:
+    def _find(self, wording: ExactWords) -> bool:
         """One point for the words in their order, one for the very characters, more for a path."""
         if not wording.match:  # Such as an operator.
             found = self._index.holding(wording.text)
