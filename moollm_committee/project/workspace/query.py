@@ -15,6 +15,11 @@ _SHORT = 300  # Anything longer was pasted, so its quotation marks are not meant
 _LOOKED_UP = 1_000
 _TERMS = 25  # The rest of a long query only blurs it.
 _COMMON = 1_000  # A term in more stretches than this, and than half of them, only costs time.
+# Questions are full of these and files often are not, which would make them pass for rare words.
+_FILLER = re.compile(
+    "a|an|and|are|as|at|be|but|by|can|did|do|does|for|how|i|if|in|is|it|my|of|on|or|our|should"
+    "|that|the|there|this|to|was|we|were|what|when|where|which|who|why|with|would|you"
+)
 _QUOTED = re.compile(r'["“`]([^"“”`]+)["”`]')
 
 
@@ -42,9 +47,11 @@ class SearchQuery:
         self.wordings = [_wording(it) for it in dict.fromkeys([whole, *self.quoted]) if it]
 
         title = set(sought(text.partition("\n")[0]))
+        said = sought(text)
+        said = [term for term in said if not _FILLER.fullmatch(term)] or said
         self.terms = [
             self._term(index, term, times.bit_length() * (2 if term in title else 1))
-            for term, times in Counter(sought(text)).most_common(_LOOKED_UP)
+            for term, times in Counter(said).most_common(_LOOKED_UP)
         ]
         total = index.size
         found = [it for it in self.terms if it.stretches]

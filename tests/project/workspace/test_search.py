@@ -69,6 +69,12 @@ def test_it_says_what_it_did_not_find(opened):
     assert workspace.search("rent Zebra").note == "Not in the text of any file: Zebra."
 
 
+def test_the_words_that_make_a_question_do_not_count(opened):
+    workspace = opened({"faq.md": "Why? What is it? How?", "lease.md": "The deposit is small."})
+    assert files(workspace, "what is the deposit, and why?") == ["lease.md"]
+    assert files(workspace, "why") == ["faq.md"]
+
+
 def test_a_file_is_found_by_its_name(opened):
     workspace = opened({"src/rate_limit.py": "x = 1", "notes.md": "See rate_limit.py. " * 9})
     for query in ("rate_limit.py", "src/rate_limit.py", "src.rate_limit"):
