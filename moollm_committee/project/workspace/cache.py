@@ -25,6 +25,7 @@ KEPT_FOLDERS = 20
 _SOURCES = (
     "project/attachments/**/*.py",
     "project/workspace/*.py",
+    "journal/privacy.py",
     "limits.py",
     "redaction.py",
     "text.py",
