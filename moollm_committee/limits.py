@@ -4,10 +4,20 @@ FILES = 2_000
 FILE_BYTES = 32 * 1024 * 1024
 CHARACTERS = 4_000_000  # About a million tokens, which fills the largest windows.
 EXPANDED_BYTES = 128 * 1024 * 1024
-ELEMENTS = 2_000_000  # Of XML, in a DOCX or XLSX.
-PAGES = 5_000
+ELEMENTS = 2_000_000  # Of XML in an Office file, or codes in RTF.
+HTML_ELEMENTS = 250_000
+PAGES = 5_000  # Or slides.
 PAGE_BYTES = 16 * 1024 * 1024
 CELLS = 5_000_000  # Of a table of questions.
+MAIL_PARTS = 200
+MAIL_DEPTH = 5
+
+# Providers count a picture in base64, which is a third larger. Claude takes 5 MB each, and smaller
+# sides once there are over 20. Gemini takes 20 MB a request.
+PICTURES = 20
+PICTURE_SIZE = 3_750_000
+PICTURE_SIDE = 8_000
+ALL_PICTURE_BYTES = 14 * 1024 * 1024
 
 STEPS = 5_000  # With every repeat and revision.
 CALLS = 100_000

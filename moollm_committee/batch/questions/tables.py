@@ -9,9 +9,9 @@ from io import StringIO
 from itertools import islice
 from typing import NamedTuple
 
-from moollm_committee import limits
 from moollm_committee.batch.questions.cells import COLUMNS, RawRow, column_key
 from moollm_committee.errors import InputError
+from moollm_committee.project.attachments.readers.writing import check_cells
 
 HEADER_ROWS = 50  # How far down the header may be, under titles and notes.
 
@@ -71,12 +71,6 @@ def table_records(
                 "has more cells than the header.", "Quote text that holds a separator."
             )
         yield RawRow(f"row {row}", line, named, fault)
-
-
-def check_cells(count: int) -> None:
-    if count > limits.CELLS:
-        cause = f"is over the limit of {limits.CELLS:,} cells."
-        raise InputError(cause, "Delete the columns that are not needed, or split it.")
 
 
 def delimited_records(text: str, needed: Sequence[str]) -> Iterator[RawRow]:

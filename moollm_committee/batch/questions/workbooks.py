@@ -1,25 +1,24 @@
 """Reads the rows of an Excel workbook."""
 
-import warnings
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from datetime import datetime
-from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING
 
 from moollm_committee.batch.questions.cells import RawRow, Tell, Uncomputed
 from moollm_committee.batch.questions.tables import (
     HEADER_ROWS,
     GridRow,
-    check_cells,
     find_header,
     no_header,
     table_records,
 )
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.project.attachments.office import check_expanded_size
+from moollm_committee.project.attachments.readers.office.package import Package
+from moollm_committee.project.attachments.readers.writing import check_cells
 from moollm_committee.text import fold, plural
+
+if TYPE_CHECKING:
+    from moollm_committee.project.attachments.readers.office.sheets import SheetCell, SparseSheet
 
 Grid = dict[int, dict[int, str]]
 """The cells that hold something, by row and then by column."""
@@ -63,19 +62,18 @@ def _records(grid: Grid, header: int, tell: Tell) -> Iterator[RawRow]:
 
 
 def _grids(data: bytes, wanted: str | None) -> dict[str, Grid]:
-    from openpyxl import load_workbook
+    from moollm_committee.project.attachments.readers.office.sheets import (
+        SparseSheet,
+        open_workbook,
+    )
 
     try:
-        check_expanded_size(data)
-        with (
-            warnings.catch_warnings(action="ignore"),  # About styles and features we do not use.
-            closing(load_workbook(BytesIO(data), read_only=True)) as book,
-        ):
+        with open_workbook(Package(data)) as book:
             if wanted is None:
                 chosen = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             elif not (chosen := [s for s in book.worksheets if fold(s.title) == fold(wanted)]):
                 raise InputError(f'has no sheet "{wanted}".', suggest(wanted, book.sheetnames))
-            return {sheet.title: _grid(sheet) for sheet in chosen}
+            return {sheet.title: _grid(SparseSheet(sheet)) for sheet in chosen}
     except InputError:
         raise
     except Exception as error:  # The parser raises nearly anything on a damaged file.
@@ -83,51 +81,22 @@ def _grids(data: bytes, wanted: str | None) -> dict[str, Grid]:
         raise InputError("is not a workbook that can be read.", remedy) from error
 
 
-def _grid(sheet: Any) -> Grid:
-    from openpyxl.cell.read_only import ReadOnlyCell
-
-    grid: Grid = {}
-    with sheet._get_source() as one, sheet._get_source() as other:
-        results, formulas = _parser(sheet, one, True), _parser(sheet, other, False)
-        for (row, cells), (_, written) in zip(results.parse(), formulas.parse(), strict=True):
-            for cell, formula in zip(cells, written, strict=True):
-                if cell["value"] is not None:
-                    text = _shown(ReadOnlyCell(sheet, **cell))
-                else:
-                    is_uncomputed = (formula["data_type"], cell["data_type"]) == ("f", "n")
-                    text = Uncomputed("a formula") if is_uncomputed else ""
-                if text.strip():
-                    grid.setdefault(row, {})[cell["column"]] = text
-    rows, filled = sorted(grid), 0
-    # A cell merged downwards belongs to each of its rows.
-    for merged in results.merged_cells.mergeCell if results.merged_cells else ():
-        if value := grid.get(merged.min_row, {}).get(merged.min_col):
-            spanned = rows[bisect_left(rows, merged.min_row) : bisect_right(rows, merged.max_row)]
-            check_cells(filled := filled + len(spanned))
-            for row in spanned:
-                grid[row][merged.min_col] = value
-    return {row: grid[row] for row in rows}
+def _grid(sheet: "SparseSheet") -> Grid:
+    grid = {
+        row: {column: _shown(cell) for column, cell in cells.items()}
+        for row, cells in sheet.rows.items()
+    }
+    for row, column, top in sheet.merged_downwards():  # Such a cell belongs to each of its rows.
+        grid[row][column] = grid[top][column]
+    return grid
 
 
-def _parser(sheet: Any, source: Any, data_only: bool) -> Any:
-    """openpyxl's public readers make up every cell that a range spans, which can be billions."""
-    from openpyxl.worksheet._reader import WorkSheetParser
-
-    book = sheet.parent
-    return WorkSheetParser(
-        source,
-        sheet._shared_strings,
-        data_only=data_only,
-        epoch=book.epoch,
-        date_formats=book._date_formats,
-        timedelta_formats=book._timedelta_formats,
-    )
-
-
-def _shown(cell: Any) -> str:
+def _shown(cell: "SheetCell") -> str:
     """Close to what the spreadsheet shows, with dates in ISO form."""
     match cell.value:
-        case error if cell.data_type == "e":
+        case None:
+            return Uncomputed("a formula")
+        case error if cell.is_error:
             return Uncomputed(error)
         case bool(truth):
             return str(truth).lower()

@@ -1,14 +1,17 @@
-"""Gets the text out of a PDF, within limits. Messages read on from the file's name."""
+"""Reads a PDF, within limits."""
 
 import logging
+from collections.abc import Iterator
 from io import BytesIO
-from itertools import accumulate
+from itertools import chain
 from typing import Any
 
 from pypdf import PageObject, PdfReader
 
 from moollm_committee import limits
 from moollm_committee.errors import InputError
+from moollm_committee.project.attachments.readers.pdf_annotations import PdfAnnotations, entry
+from moollm_committee.project.attachments.readers.writing import check_length, joined, paged, unread
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import well_formed
 
@@ -26,12 +29,24 @@ def read_pdf(data: bytes, name: str) -> Attachment:
     if len(reader.pages) > limits.PAGES:
         raise InputError(f"is over the limit of {limits.PAGES:,} pages.", _SPLIT)
     _check_expanded_size(reader)
-    counter = _Counter()
-    pages = [counter.text_of(page) for page in reader.pages]
-    text = "".join(pages)
-    if not text.strip():
+    page_reader = _PageReader()
+    pages = [page_reader.text_of(page) for page in reader.pages]
+    if not any(page.strip() for page in pages):
         raise InputError("is a PDF with no text, probably a scan.", "Run OCR on it first.")
-    return Attachment(name, text, tuple(accumulate(map(len, pages[:-1]), initial=0)))
+    pages[-1] += "".join(f"{well_formed(marker)}\n" for marker in _unread_parts(reader))
+    return paged(name, pages)
+
+
+def _unread_parts(reader: PdfReader) -> Iterator[str]:
+    yield from (unread("attachment", name) for name in _embedded_files(reader))
+    form = entry(reader.root_object, "/AcroForm")
+    if entry(form, "/XFA") and not entry(form, "/Fields"):
+        yield unread("XFA form")
+
+
+def _embedded_files(reader: PdfReader) -> list[str]:
+    listed = entry(entry(entry(reader.root_object, "/Names"), "/EmbeddedFiles"), "/Names") or []
+    return [str(name.get_object()) for name in listed[::2]]
 
 
 def _check_expanded_size(reader: PdfReader) -> None:
@@ -51,7 +66,7 @@ def _check_expanded_size(reader: PdfReader) -> None:
 def _size_of_forms(holder: Any, seen: set[int]) -> int:
     """A form is a part of a page that is kept in a stream of its own."""
     size = 0
-    for reference in _entry(_entry(holder, "/Resources"), "/XObject").values():
+    for reference in _objects(holder).values():
         form = reference.get_object()
         if isinstance(form, dict) and form.get("/Subtype") == "/Form" and id(form) not in seen:
             seen.add(id(form))
@@ -59,28 +74,36 @@ def _size_of_forms(holder: Any, seen: set[int]) -> int:
     return size
 
 
-def _entry(holder: Any, key: str) -> Any:
-    value = holder[key] if key in holder else None  # noqa: SIM401 (get would not follow a reference)
-    return value if isinstance(value, dict) else {}
+def _objects(holder: Any) -> Any:
+    """The pictures and forms that a page or a form may draw, by name."""
+    objects = entry(entry(holder, "/Resources"), "/XObject")
+    return objects if isinstance(objects, dict) else {}
 
 
-class _Counter:
+class _PageReader:
     """Stops in the middle of a page, since one page can hold more text than the limit."""
 
     def __init__(self) -> None:
         self._characters = 0
+        self._annotations = PdfAnnotations()
 
     def text_of(self, page: PageObject) -> str:
-        before = self._characters
-        text = page.extract_text(visitor_text=self._count, visitor_operand_before=self._check)
+        before, drawn = self._characters, set[str]()
+
+        def visit(operator: bytes, operands: list[Any], *_: object) -> None:
+            check_length(self._characters)
+            if operator == b"Do":
+                drawn.update(map(str, operands))
+
+        text = page.extract_text(visitor_text=self._count, visitor_operand_before=visit).strip()
+        kinds = (entry(entry(_objects(page), name), "/Subtype") for name in drawn)
+        # A page that is only a picture stays blank, and a notice then names it.
+        pictures = [unread("picture")] if text and "/Image" in kinds else []
+        text = joined(chain([text], pictures, self._annotations.lines(page)))
         self._characters = before + len(text)
-        self._check()
+        check_length(self._characters)
         # A broken font map can give halves of surrogate pairs.
         return well_formed(text).replace("\0", "").strip() + "\n\n"
 
     def _count(self, text: str, *_: object) -> None:
         self._characters += len(text)
-
-    def _check(self, *_: object) -> None:
-        if self._characters > limits.CHARACTERS:
-            raise InputError(f"is over the limit of {limits.CHARACTERS:,} characters.", _SPLIT)

@@ -1,0 +1,1 @@
+"""Word, PowerPoint and Excel, whose files are zip archives of XML."""
