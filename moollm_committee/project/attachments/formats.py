@@ -14,6 +14,11 @@ _PICTURE = "picture:read_picture"
 # By suffix. Each takes a file's bytes and its name, and is imported when it is first needed.
 READERS = {
     ".pdf": "pdf:read_pdf",
+    ".rtf": "rtf:read_rtf",
+    ".eml": "mail:read_eml",
+    ".msg": "mail:read_msg",
+    ".ipynb": "notebook:read_notebook",
+    **dict.fromkeys((".html", ".htm"), "web_page:read_html"),
     **dict.fromkeys((".docx", ".docm", ".dotx"), "office.word:read_docx"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xltx"), "office.workbook:read_xlsx"),
     **dict.fromkeys((".pptx", ".pptm", ".ppsx", ".potx"), "office.slides:read_pptx"),

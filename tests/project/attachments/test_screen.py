@@ -13,6 +13,7 @@ from moollm_committee.git import git
 from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.mcp_server.service import Service
 from moollm_committee.project.attachments.collect import attach
+from moollm_committee.project.attachments.formats import extract
 from moollm_committee.redaction import without_secrets
 from moollm_committee.runs import RunOptions
 from tests.support.command import speaker, write
@@ -140,6 +141,15 @@ def test_so_does_that_of_a_committee_that_is_not_sitting(card, pattern, board, c
     through("--file", committee, server, pattern)
     sent = "\n".join(seen.prompt for seen in server.requests)
     assert "The lease ends" in sent and "Cap is 7M" not in sent and "founder" not in sent
+
+
+def test_so_does_a_private_record_that_is_read_as_a_web_page(board, committee):
+    committee.ask("--committee", board)
+    write("out/full.html", committee("show", "last", "--format", "html", "--private").out)
+    write("out/notes.md", "Notes")
+    notes = attach(["out"], Path.cwd()).notes
+    assert notes[0] == "Left out out/full.html, which is a record with private knowledge in it."
+    assert "<body" not in extract(Path("out/full.html"), "full.html").text
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html"])
