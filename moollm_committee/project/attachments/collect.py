@@ -13,7 +13,8 @@ from moollm_committee import limits
 from moollm_committee.errors import FileError, InputError, Problem
 from moollm_committee.options import StrPath
 from moollm_committee.project.attachments.folders import Folder, Found
-from moollm_committee.project.attachments.formats import blank_pages
+from moollm_committee.project.attachments.formats import READERS, blank_pages, is_picture, suffix_of
+from moollm_committee.project.attachments.readers.writing import unread_parts
 from moollm_committee.project.attachments.screen import (
     PRIVATE_CARD,
     PRIVATE_FILE,
@@ -55,13 +56,26 @@ def value_of(written: str, project: Path) -> tuple[str, list[str]]:
     if not written.startswith("@") or written.startswith("@@"):
         return written.removeprefix("@"), []
     attached = attach([written[1:]], project)
+    if any(file.picture for file in attached.files):
+        raise InputError(f"{written} is a picture, and an input is text.", "Attach it with --file.")
     return "\n\n".join(file.text for file in attached.files), attached.notes
 
 
 def largest(files: Iterable[Attachment]) -> str:
     """For example `a.md (9,000 characters), b.md (40 characters)`."""
-    top = nlargest(3, files, key=lambda file: len(file.text))
-    return ", ".join(f"{file.name} ({plural(len(file.text), 'character')})" for file in top)
+    top = nlargest(3, files, key=_size)
+    return ", ".join(f"{file.name} ({plural(*_size(file))})" for file in top)
+
+
+def _size(file: Attachment) -> tuple[int, str]:
+    return (len(file.picture.data), "byte") if file.picture else (len(file.text), "character")
+
+
+def _unless_picture(found: Found) -> Found:
+    """A repository is full of icons, and not every model can see."""
+    if found.left_out or not is_picture(found.path.name):
+        return found
+    return Found(found.path, "is a picture. Name it to attach it.")
 
 
 class _Collector:
@@ -69,6 +83,7 @@ class _Collector:
         self.screen = screen
         self.files: dict[Path, Attachment] = {}  # By their real paths.
         self.characters = 0
+        self.picture_sizes: list[int] = []
         self.named: set[Path] = set()
         self.skipped: dict[Path, str] = {}
         self.problems: list[Problem] = []
@@ -77,6 +92,10 @@ class _Collector:
     def excess(self) -> str:
         if len(self.files) > limits.FILES:
             return f"{limits.FILES:,} files"
+        if len(self.picture_sizes) > limits.PICTURES:
+            return f"{limits.PICTURES} pictures"
+        if sum(self.picture_sizes) > limits.ALL_PICTURE_BYTES:
+            return f"{limits.ALL_PICTURE_BYTES >> 20} MB of pictures"
         return f"{limits.CHARACTERS:,} characters" if self.characters > limits.CHARACTERS else ""
 
     def add_pattern(self, pattern: str) -> None:
@@ -90,7 +109,8 @@ class _Collector:
         screen.check_named(root)
         if root.is_dir():
             folder, glob = Folder(root, screen), str(path.relative_to(root))
-            self.add_found(folder.walk(root) if path == root else folder.glob(glob))
+            found = folder.walk(root) if path == root else folder.glob(glob)
+            self.add_found(found if is_picture(glob) else map(_unless_picture, found))
         elif not path.exists():
             remedy = f"Check the path, which starts at {screen.project}."
             raise InputError("does not exist.", remedy)
@@ -123,6 +143,8 @@ class _Collector:
         if not self.excess and (real := path.resolve()) not in self.files:
             self.files[real] = self.screen.read(path)
             self.characters += len(self.files[real].text)
+            if picture := self.files[real].picture:
+                self.picture_sizes.append(len(picture.data))
 
     def result(self) -> Attached:
         if self.excess:
@@ -137,6 +159,8 @@ class _Collector:
         for file in self.files.values():
             if pages := ", ".join(map(str, blank_pages(file))):
                 notes.append(f"Left out the pages of {file.name} that have no text: {pages}.")
+            if suffix_of(file.name) in READERS and (parts := unread_parts(file.text)):
+                notes.append(f"Did not read {parts} in {file.name}. Its text marks each place.")
         return Attached(list(self.files.values()), notes)
 
     def withhold(self) -> list[str]:

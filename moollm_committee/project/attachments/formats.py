@@ -22,6 +22,7 @@ READERS = {
     **dict.fromkeys((".docx", ".docm", ".dotx"), "office.word:read_docx"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xltx"), "office.workbook:read_xlsx"),
     **dict.fromkeys((".pptx", ".pptm", ".ppsx", ".potx"), "office.slides:read_pptx"),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".webp"), _PICTURE),
 }
 # These come under other names too: many a ".doc" is RTF.
 _SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}

@@ -140,7 +140,7 @@ class Screen:
         if count := text.count(MASK) - file.text.count(MASK):
             self.masked[file.name] = count
         starts = tuple(accumulate(map(len, pages[:-1]), initial=0))
-        return Attachment(file.name, text, file.pages and starts)
+        return Attachment(file.name, text, file.pages and starts, file.picture)
 
     def _link_objection(self, path: Path, root: Path) -> str:
         if not path.is_file():

@@ -104,14 +104,14 @@ def test_exclude_applies_to_a_glob_that_the_shell_expanded(project):
 
 
 def test_a_folder_says_what_it_left_out(project):
-    write(project, {"a.md": "a", "logo.png": PNG, ".committee/lessons.yml": "x", ".env": "K=1"})
+    write(project, {"a.md": "a", "logo.ico": PNG, ".committee/lessons.yml": "x", ".env": "K=1"})
     (project / "loop").symlink_to(".")
     os.mkfifo(project / "pipe")
     assert attach(["."], project).notes == [
         "Left out .committee, which holds a tool's own records.",
         "Left out .git, which holds a tool's own records.",
         "Left out .env, which may hold secrets.",
-        "Left out logo.png, which is a binary file.",
+        "Left out logo.ico, which is a binary file.",
         "Left out loop, which is a link to a folder or to nothing.",
         "Left out pipe, which is not a regular file.",
     ]
@@ -150,12 +150,12 @@ def test_a_link_that_leaves_the_project_is_followed_only_when_named(project):
 
 
 def test_all_problems_are_reported_at_once(project):
-    write(project, {"logo.png": PNG, "broken.docx": "PK", "broken.pdf": "%PDF-1.7"})
+    write(project, {"logo.ico": PNG, "broken.docx": "PK", "broken.pdf": "%PDF-1.7"})
     write_pdf(project / "scan.pdf", "")
     write_pdf(project / "locked.pdf", "Hello", password="open")
     (project / "loop").symlink_to("loop")
     causes = {
-        "logo.png": "is a binary file",
+        "logo.ico": "is a binary file",
         "broken.docx": "is damaged",
         "broken.pdf": "is damaged",
         "scan.pdf": "is a PDF with no text",
