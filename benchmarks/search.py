@@ -41,7 +41,7 @@ QUERIES = {
 def own_cache() -> Iterator[None]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock.patch.object(cache, "cache_folder", lambda: Path(folder)),
+        mock.patch.object(cache, "index_folder", lambda: Path(folder)),
     ):
         yield
 

@@ -5,6 +5,8 @@ steps:
     title: Cross-examination
     ask: members
     per: card.challenges or [next]
+    tools: all
+    max_lookups: 2
     prompt: >-
       Cross-examine {{ target | name }}, even if you voted alike. Check their facts and sums against
       the material, and mention only those that are wrong. Then find the hidden assumption that their vote

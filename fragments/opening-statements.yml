@@ -6,18 +6,21 @@ parameters:
 steps:
   - id: opening_statements
     ask: members
+    tools: all
+    max_lookups: 8
     prompt: >-
-      Give your opening statement. The other members are writing theirs now, unheard. Work out your
-      own answer from the material, and spend your words on what your way of looking finds that
-      theirs may miss. Then vote. Vote conditionally if your support rests on something that must be
+      Give your opening statement. The other members are writing theirs now, unheard. Investigate
+      along your own line: go after what your way of looking finds and theirs may miss, and spend
+      your words on that.{% if files %} Cite the passages that your case rests on.{% endif %} Then vote. Vote conditionally if your support rests on something that must be
       secured first, and say what. Abstain only for a missing fact that could swing the answer
       (need_data), and name it, or if the matter is for others to judge (defer).
     returns:
       statement: text
+      citations: [citation, 0..4]
       vote: position
       reason: text -- the heart of your case, for a reader who sees only your vote
       confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
     lead_in: {statement: "{{ card.lead_ins.opening }}", reason: "So I vote <choice>, because"}
     small:
       prompt: Make the point that only you would make. Then vote on "{{ question | gist }}"
-      returns: {statement: $small_statement, vote: position, reason: $small_reason, confidence: 0.0..1.0}
+      returns: {statement: $small_statement, citations: [citation, 0..1], vote: position, reason: $small_reason, confidence: 0.0..1.0}

@@ -10,6 +10,8 @@ steps:
       - id: second_thoughts
         into: positions
         ask: members
+        tools: all
+        max_lookups: 3
         sees: [question, files, lessons, options, debate, report, critique]
         prompt: >-
           An independent evaluator, who did not hear the debate, sent the report back. Supply what it

@@ -18,6 +18,8 @@ steps:
     title: $title
     stage: SYNTHESIZE
     ask: clerk
+    tools: all
+    max_lookups: 3
     sees: $sees
     prompt: >-
       $prompt Its reader has to act on it, and sees nothing of the debate. The vote came out

@@ -63,6 +63,13 @@ class ProviderError(CommitteeError):
         self.billed = billed
 
 
+class ToolsRefusedError(ProviderError):
+    """A model turned down a request's tools or earlier tool calls, and may take it without."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "Choose another model, or add --max-lookups 0.", "rejected")
+
+
 class ReplyError(CommitteeError):
     """A model replied, but not in a form that can be used."""
 

@@ -19,6 +19,10 @@ PICTURE_SIZE = 3_750_000
 PICTURE_SIDE = 8_000
 ALL_PICTURE_BYTES = 14 * 1024 * 1024
 
+TOOL_OUTPUT = 8_000  # Characters, from a calculation or an MCP server.
+CALCULATION_SECONDS = 5
+CALCULATION_BYTES = 128 * 1024 * 1024
+
 STEPS = 5_000  # With every repeat and revision.
 CALLS = 100_000
 VALUE_SIZE = CHARACTERS
@@ -26,4 +30,5 @@ VALUE_DEPTH = 64
 COMPUTED_SIZE = 10 * VALUE_SIZE  # All the values that one run computes.
 
 WORKSPACE_FILES = 50_000
+WORKSPACE_CHARACTERS = 16_000_000  # In one file.
 WORKSPACE_BYTES = 512 * 1024 * 1024  # Not counting files that are too large to be read.

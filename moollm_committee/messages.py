@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from string import ascii_letters
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
 
 Schema = dict[str, Any]
 """A JSON Schema of closed objects, arrays, enums, strings, numbers and booleans.
@@ -16,6 +16,7 @@ the others are a small model's aids, which `engine/aids.py` describes.
 Marks = Literal["claude", "openai"]  # Whose way of marking the end of a prefix to cache.
 
 WORTH_CACHING = 1024  # Tokens. No provider caches a prefix that is much shorter.
+IMAGE_TOKENS = 6_000  # An allowance: providers scale a large picture down.
 
 
 class _Part(Struct, frozen=True, omit_defaults=True, tag_field="part", tag=str.lower):
@@ -38,13 +39,32 @@ class ToolCall(_Part, frozen=True):
     name: str
     arguments: str  # As the model wrote them, which may not be valid JSON.
 
+    @property
+    def values(self) -> dict[str, Any] | None:
+        """None unless the arguments are a JSON object."""
+        try:
+            return json.decode(self.arguments.strip() or "{}", type=dict[str, Any])
+        except (DecodeError, RecursionError):
+            return None
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}({self.arguments})"
+
 
 class ToolResult(_Part, frozen=True):
     call: str  # The id of the call that it answers.
     text: str
+    mark: bool = False
 
 
-Part = Text | Image | ToolCall | ToolResult
+class Thoughts(_Part, frozen=True):
+    """The reasoning behind a tool call, which its provider wants back as it came."""
+
+    fields: dict[str, Any]
+
+
+Part = Text | Image | ToolCall | ToolResult | Thoughts
 
 
 class Message(Struct, frozen=True):
@@ -53,7 +73,8 @@ class Message(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return "\n\n".join(part.text for part in self.parts if isinstance(part, Text))
+        worded = (it for it in self.parts if isinstance(it, Text | ToolCall | ToolResult))
+        return "\n\n".join(part.text for part in worded)
 
 
 class Tool(Struct, frozen=True):
@@ -86,6 +107,10 @@ class Request(Struct, frozen=True, omit_defaults=True):
     @property
     def parts(self) -> Iterator[Part]:
         return (part for message in self.messages for part in message.parts)
+
+    @property
+    def has_tool_calls(self) -> bool:
+        return any(isinstance(part, ToolCall) for part in self.parts)
 
     def text(self, role: str | None = None) -> str:
         """The words of one role, or of all."""
@@ -143,11 +168,19 @@ class Reply(Struct, frozen=True):
     refusal: str = ""
     metered: bool = True  # False if the provider reported no usage, so that ours is an estimate.
     tool_calls: tuple[ToolCall, ...] = ()
+    thoughts: Thoughts | None = None
+    is_query: bool = False  # Its text says what to look up, since its model calls no tools.
 
 
 def estimate_tokens(text: str) -> int:
     """A typical count for prose and code: four bytes a token."""
     return len(text.encode(errors="replace")) // 4 + 1
+
+
+def tokens_in(part: Part) -> int:
+    if isinstance(part, Image):
+        return IMAGE_TOKENS
+    return estimate_tokens(repr(part.fields) if isinstance(part, Thoughts) else part.text)
 
 
 def most_tokens(text: str) -> int:

@@ -77,7 +77,12 @@ class ResumeOptions(ModelOptions, BudgetOptions, total=False):
     yes: Annotated[bool, Option("Give the approvals that the protocol asks for.", user_only=True)]
 
 
-class _DebateOptions(TypedDict, total=False):
+class ServerOptions(TypedDict, total=False):
+    tools: Annotated[Sequence[str], Option(
+        "An MCP server from config.yml that seats may use.", "NAME", "--tool", user_only=True)]
+
+
+class _DebateOptions(ServerOptions, total=False):
     committee: Annotated[StrPath | None, Option("Who deliberates.", "NAME|PATH", command="CONVENE")]
     protocol: Annotated[StrPath | None, Option(
         "How they deliberate.", "NAME|PATH", command="PROTOCOL")]
@@ -93,6 +98,10 @@ class _DebateOptions(TypedDict, total=False):
     files: Annotated[Sequence[StrPath], Option(
         "Attach a file, folder or glob.", "PATH", "--file", command="ATTACH")]
     exclude: Annotated[Sequence[str], Option("Leave out files, as in .gitignore.", "PATTERN")]
+    workspace: Annotated[StrPath | None, Option(
+        "A folder that seats may search and read, and never change.", "DIR")]
+    max_lookups: Annotated[int | None, Option(
+        "Allow no turn more look-ups than this. 0 turns the tools off.", "N", least=0, stored=True)]
     options: Annotated[Sequence[str], Option("An option to vote on.", "TEXT", "--option")]
     inputs: Annotated[Mapping[str, Any], Option(
         "Give the protocol an input.", "INPUT=VALUE", "--set")]

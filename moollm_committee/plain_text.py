@@ -86,7 +86,8 @@ def where_found(citation: dict[str, Any]) -> str:
     if citation.get("said"):
         return "something that a member said in the earlier debate, not a source"
     if not citation["found"]:
-        return f"NOT FOUND in {citation['file']}"
+        part = "what its speaker read of " if citation.get("unread") else ""
+        return f"NOT FOUND in {part}{citation['file']}"
     unit = "page" if "page" in citation else "line"
     return f"{citation['file']}, {unit} {citation[unit]}"
 
@@ -127,19 +128,33 @@ def likely_and_worst(manifest: dict[str, Any]) -> str:
         return money(likely)
     saving = manifest.get("uncached_cost", likely) - likely  # The first release gave none.
     said = f"likely {money(likely)}" + (f" (the cache saves {money(saving)})" if saving > 0 else "")
-    revised = manifest["worst_case_calls"] > manifest["calls"]
-    ways = ["every revision"] * revised + ["no cache"] * (saving > 0)
-    return f"{said}, or {money(worst)} with {' and '.join(ways)}" if ways else said
+    ways = [*filter(None, [_more_calls(manifest)]), *["no cache"] * (saving > 0)]
+    return f"{said}, or {money(worst)} with {', and '.join(ways)}" if ways else said
+
+
+def _more_calls(manifest: dict[str, Any]) -> str:
+    """What the worst case has that a first pass does not."""
+    lookups = manifest.get("lookups", 0)
+    revised = manifest["worst_case_calls"] > manifest["calls"] + lookups
+    extras = " and ".join(["revision"] * revised + ["look-up"] * bool(lookups))
+    return extras and f"every {extras}"
 
 
 def _manifest(manifest: dict[str, Any], names: Names) -> str:
     most, worst, cap = manifest["calls"], manifest["worst_case_calls"], manifest["cap_needed"]
+    unshown, lookups = manifest.get("unshown_files", []), manifest.get("lookups")
+    more = _more_calls(manifest)
     shown = {
         **{key: manifest[key] for key in ("committee", "protocol", "rubric", "mode")},
         "seats": {id: seat["model"] for id, seat in manifest["seats"].items()},
-        **{key: manifest[key] for key in ("files", "commands")},
+        "files": [name for name in manifest["files"] if name not in unshown],
+        "files that are only searched": unshown,
+        "workspace": manifest.get("workspace"),
+        "tool servers": manifest.get("tool_servers"),
+        "commands": manifest["commands"],
         "calls by round": manifest["steps"],
-        "calls": f"up to {most}" + (f", or {worst} with every revision" if worst > most else ""),
+        "calls": f"up to {most}" + (more and f", or {worst} with {more}"),
+        "look-ups": lookups and f"up to {lookups}, each of which can take one more call",
         "retries": "a reply that is sent back is tried up to twice more",
         "estimated cost": likely_and_worst(manifest).removeprefix("cost "),
         "--max-cost that covers the worst case": cap and money(cap),

@@ -31,6 +31,13 @@ class Passage(Struct, frozen=True):
     text: str
 
 
+class ToolOutput(Struct, frozen=True, omit_defaults=True):
+    text: str = ""  # All of it or, beside passages, a note about them.
+    passages: tuple[Passage, ...] = ()
+    failed: bool = False
+    versions: dict[str, str] = {}  # A digest of each file of the workspace that it quotes.
+
+
 class Selector(Struct, frozen=True, omit_defaults=True):
     """One item of a step's `sees`."""
 

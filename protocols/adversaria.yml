@@ -52,6 +52,8 @@ steps:
       - {id: founded, when: theses, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: theses}}
       - id: steelman
         ask: advocate
+        tools: all
+        max_lookups: 8
         prompt: >-
           Build the strongest case for {{ graph.nodes[0].id }}: "{{ graph.nodes[0].text }}" Give its
           real grounds, and own up to what it assumes. Each node makes one point that can stand or
@@ -76,6 +78,7 @@ steps:
         title: The opposite case
         when: graph.cases[1]
         ask: advocate
+        tools: all
         prompt: >-
           Now argue the opposite with equal force, one point and its evidence to a node:
           "{{ (graph.nodes | selectattr('id', 'eq', graph.cases[1].root) | first).text }}"
@@ -86,6 +89,7 @@ steps:
   - id: appeal
     when: phase == 'appeal'
     ask: appeal_panel
+    tools: all
     sees: *papers
     prompt: >-
       You had no part in this case. Weigh the grounds of appeal against the graph. You cannot
@@ -116,6 +120,8 @@ steps:
       - id: crucible
         when: phase != 'steelman'
         ask: adversary
+        tools: all
+        max_lookups: 8
         prompt: >-
           Attack what still stands in the case for "{{ graph.nodes[0].text }}", and above all any
           counter to your earlier attacks. An attack that goes unanswered defeats its target, so raise
@@ -150,6 +156,8 @@ steps:
         title: Right of reply
         when: phase != 'crucible' and graph.nodes | rejectattr('by', 'in', advocate)
         ask: advocate
+        tools: all
+        max_lookups: 4
         prompt: >-
           Answer the attacks that still stand. A counter shows that one is wrong, and a mitigation
           makes it harmless. Give the evidence or the concrete measure. An attack that you leave alone

@@ -22,6 +22,7 @@ steps:
       - id: evidence
         ask: evidence_checker
         quorum: 0
+        tools: all
         prompt: >-
           Lead the evidence round: what do we actually know? Go through the claims that the votes
           rest on. Say which the material establishes, which it contradicts, and which members have
@@ -41,6 +42,8 @@ steps:
         title: Evidence, for and against
         ask: members
         who: members | reject('in', evidence_checker)
+        tools: all
+        max_lookups: 2
         prompt: >-
           Add any evidence that the record lacks, whichever side it helps: a passage that was
           overlooked, a sum that nobody has done, or anything that was given to you alone. Correct
@@ -74,6 +77,8 @@ steps:
       - id: refinements
         title: Refined positions
         ask: members
+        tools: all
+        max_lookups: 2
         prompt: >-
           Answer any question that was put to you in cross-examination. Then say what you now
           concede, what you still dispute, and what safeguard would meet your remaining worry.

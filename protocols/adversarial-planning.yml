@@ -54,12 +54,15 @@ steps:
         when: challenge or not plan
         into: plan
         ask: planner
+        tools: all
+        max_lookups: 16
         sees: [question, files, options, lessons, success, plan, challenge]
         prompt: >-
           {% if challenge %}The challenger is not satisfied. Amend the plan to meet that specific
           challenge, and leave the rest alone. If a part of the challenge is mistaken, show why in the
           summary. Give the whole plan again.{% else %}Draft the plan. Another model will attack it,
           and then an engineer who sees only the task and the plan will build it.{% endif %}
+          {% if files %}Read the code that you would change, and what depends on it.{% endif %}
           In the summary, give the approach and why it beats the obvious alternative. Put the steps
           in an order that keeps things working. Each says exactly what changes, down to the
           functions, data and commands, and names its files and a check that can fail: a command or
@@ -78,12 +81,14 @@ steps:
             expected result, never "looks right".
       - id: challenge
         ask: challenger
+        tools: all
+        max_lookups: 10
         sees: [question, files, options, lessons, success, plan, challenge]
         prompt: >-
           {% if challenge %}Recheck the plan against your earlier challenge, point by point, and see
           whether the amendment broke anything. This is the last round of argument, so raise nothing
           new unless it would sink the build.{% else %}Attack the plan before anything is built. Walk
-          through its steps as if you were carrying them out, against any code that you have. Look
+          through its steps as if you were carrying them out, against any code that you can read. Look
           for a missing case, an untested assumption, a wrong order, or a check that would pass even
           if its step had failed. Put the costliest flaw first, each with its step and the input or
           event that would expose it. Leave style alone.{% endif %}

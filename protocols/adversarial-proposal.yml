@@ -52,10 +52,13 @@ steps:
   - id: proposals
     ask: proposers
     quorum: 1
+    tools: all
+    max_lookups: 16
     sees: [question, files, options, lessons]
     prompt: >-
       Investigate the problem by your strategy, on your own.
-      {% if files %}Tie each finding to a short passage of a file, copied exactly, and say how sure you are.{% endif %}
+      {% if files %}Follow that route through the sources, and read the code before you say what it does.
+      Tie each finding to a short passage that you have read, copied exactly, and say how sure you are.{% endif %}
       In the analysis, say what is really going on: for a bug, the chain from cause to symptom and
       what you ruled out; for a change, the needs and constraints, and the alternatives that you
       rejected. Say what you could not see. Then plan the change{% if options %}, choosing among the options{% endif %},
@@ -107,6 +110,8 @@ steps:
         title: Final plan
         into: final_plan
         ask: synthesizer
+        tools: all
+        max_lookups: 10
         sees: [question, files, options, lessons, proposals, first_checkpoint]
         prompt: >-
           Nobody has opposed this approach, so nobody has tested it. Check it against the sources
@@ -125,6 +130,8 @@ steps:
   - id: survey
     stage: DEBATE
     ask: synthesizer
+    tools: all
+    max_lookups: 12
     sees: [question, files, options, lessons]
     prompt: >-
       You have read no proposal yet. Study the sources, and note what any solution must get right:
@@ -132,10 +139,12 @@ steps:
     returns: {observations: [{source: citation, claim: text}, 1..15]}
   - id: synthesis
     ask: synthesizer
+    tools: all
+    max_lookups: 8
     sees: [question, files, options, lessons, proposals, first_checkpoint, survey]
     prompt: >-
-      Build the best plan from both proposals and your own survey. Check their findings against the
-      sources before you rely on them. Where they conflict, let the sources decide and say why. Do
+      Build the best plan from both proposals and your own survey. Read for yourself any passage
+      that you rely on or cite. Where they conflict, let the sources decide and say why. Do
       not split the difference. Add what both missed. Give the plan in full, with the files and
       functions in each step.
     lead_in: *plan_lead_ins
@@ -145,6 +154,8 @@ steps:
     per: proposers
     private: true
     quorum: 1
+    tools: all
+    max_lookups: 3
     sees: [question, files, options, lessons, proposals, first_checkpoint, survey, synthesis]
     prompt: >-
       Write a private review of the proposal by {{ target | name }}, and address its author as "you".
@@ -181,6 +192,7 @@ steps:
     ask: proposers
     who: reviews | map(attribute='to')
     quorum: 0
+    tools: all
     sees: [question, files, options, lessons, own proposals, received reviews]
     prompt: >-
       Answer the review of your proposal, and its question. Check each point against the sources.
@@ -197,6 +209,7 @@ steps:
     into: final_plan
     stage: SYNTHESIZE
     ask: synthesizer
+    tools: all
     sees: [question, files, options, lessons, proposals, first_checkpoint, survey, synthesis, reviews, second_checkpoint, feedback]
     prompt: >-
       You will be inclined to favour your own synthesis, so guard against that. Put each objection

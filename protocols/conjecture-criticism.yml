@@ -39,6 +39,8 @@ steps:
     steps:
       - id: self_check
         ask: lead
+        tools: all
+        max_lookups: 8
         sees: [question, files, options, lessons, frame]
         prompt: >-
           Give your verdict, once you have tried to refute it. Then name the best alternative, and
@@ -86,6 +88,8 @@ steps:
         as each critic. Name it in two or three words, and say what it wants from this very decision.
   - id: conjectures
     ask: critics
+    tools: all
+    max_lookups: 8
     sees: [question, files, options, lessons, frame]
     prompt: >-
       Make your conjecture: the best approach, as your perspective finds it. The other critics are
@@ -106,6 +110,8 @@ steps:
     who: conjectures | map(attribute='by')
     per: conjectures | map(attribute='by') | reject('eq', me)
     anonymous: true
+    tools: all
+    max_lookups: 3
     sees: [question, files, options, lessons, conjectures]
     prompt: >-
       Criticise the conjecture of {{ target }}: "{{ (conjectures | by(target)).approach }}". Check
@@ -157,6 +163,8 @@ steps:
         who: ballots | map(attribute='by')
         per: standing.opposed[me]
         anonymous: true
+        tools: all
+        max_lookups: 2
         sees: [question, files, options, lessons, conjectures, own ballots, target ballots]
         prompt: >-
           You back "{{ (conjectures | by((ballots | by(me)).backs)).approach }}", and {{ target }}

@@ -75,6 +75,8 @@ steps:
       - id: estimates
         ask: members
         anonymous: true
+        tools: all
+        max_lookups: 4
         sees: [question, files, lessons, options, scale, estimates, statistics]
         prompt: >-
           This is round {{ round }} of an anonymous panel. Estimate this, in {{ scale.unit }}:

@@ -17,6 +17,8 @@ steps:
   - {id: front_runner, compute: tally, quiet: true, with: {votes: straw_poll, options: options}}
   - id: disclosures
     ask: members
+    tools: all
+    max_lookups: 4
     sees: [question, files, options, front_runner]
     prompt: >-
       Members may hold different facts, and one that looks idle to you may settle the question beside

@@ -18,6 +18,8 @@ steps:
       - id: final_positions
         into: positions
         ask: members
+        tools: all
+        max_lookups: 2
         prompt: >-
           Answer any question that was put to you, or else the strongest point against your view.
           Concede what you must, and correct any figure that is still wrong. Then cast your final

@@ -72,6 +72,8 @@ steps:
             # The mover opens, and then the sides alternate.
             who: "[all.motion[0].by] + sides.groups.con | alternate(sides.groups.pro)"
             order: turns
+            tools: all
+            max_lookups: 4
             prompt: >-
               You have the floor on the motion: "{{ motion.text }}" You rose to speak
               {{ 'against' if (seconds | by(me)).side == 'con' else 'for' }} it, but say so if you

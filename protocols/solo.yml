@@ -9,6 +9,8 @@ steps:
   - {use: framing, with: {role: adviser}}
   - id: answer
     ask: adviser
+    tools: all
+    max_lookups: 12
     sees: [question, files, options]
     temperature: 0
     prompt: >-

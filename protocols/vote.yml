@@ -13,6 +13,8 @@ steps:
   - id: positions
     title: Votes
     ask: members
+    tools: all
+    max_lookups: 8
     sees: [question, files, options]
     prompt: >-
       Answer the question on your own. There is no debate, and the answers will only be counted.

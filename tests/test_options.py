@@ -64,7 +64,7 @@ async def test_over_mcp(server, project, check):
     [tool] = [it for it in await tools.list_tools() if it.name == "deliberate"]
     offered = tool.input_schema["properties"].keys() - {"question", "wait"}
     assert declared(Options).keys() - offered == {
-        *("model", "seats", "api_base", "max_cost", "max_calls", "yes")
+        *("model", "seats", "api_base", "max_cost", "max_calls", "yes", "tools")
     }
     async with pytest.importorskip("mcp").Client(tools) as client:
         asked = {"question": QUESTION, "wait": 600, "model": "openai/other", "max_calls": 1}

@@ -107,6 +107,8 @@ def make_arm(
     ]
     # Only where they are set, so that an arm of an earlier release keeps its name.
     identity += [plan.options] * bool(plan.options)
+    identity += [(scope.root, scope.exclude)] if (scope := plan.workspace) else []
+    identity += [plan.servers] * bool(plan.servers)
     identity += [
         (id, it) for id, seat in plan.seats.items() if (it := access.fingerprint(seat.model))
     ]

@@ -65,6 +65,8 @@ class Workload:
         files = batch.options.get("files", ())
         shared = self._attach_from(client.library.project, files, by_user=True)
         self.options = self._given | {"attachments": shared.files, "remember": False}
+        if "workspace" in self.options:
+            self.options["withheld"] = self._policy.withheld
         self.arms = read_arms(client, self.options, batch.options.get("compare", ()))
         self.jobs: list[Job] = []
         problems = []

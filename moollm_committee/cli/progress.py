@@ -53,7 +53,8 @@ class Progress:
         names = ", ".join(self.run.state.names.get(seat, seat) for seat in activity.seats)
         text = f"{names}: {activity.text}" if names else activity.text
         # Without a live line, only a wait that a reader would wonder about is worth a line.
-        if not self.console.is_terminal and "again" in activity.text and not self._activity:
+        is_notable = activity.is_milestone or ("again" in activity.text and not self._activity)
+        if is_notable and not self.console.is_terminal:
             show(terminal.literal(text), on=self.console)
         self._activity = text
 

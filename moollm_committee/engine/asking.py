@@ -1,16 +1,18 @@
 """Asks a step's seats, sends faulty replies back, and holds the quorum."""
 
 import asyncio
+import itertools
 from collections.abc import Sequence
 
 from moollm_committee.digests import text_digest
 from moollm_committee.engine import prompts
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import Call, Host, RunError
+from moollm_committee.engine.investigation import Investigation
 from moollm_committee.engine.replies import read_reply
 from moollm_committee.engine.requests import Attempt, build_request
 from moollm_committee.engine.turns import CheckError, SeatTurn, lineup
-from moollm_committee.errors import CommitteeError, ProviderError, ReplyError
+from moollm_committee.errors import CommitteeError, ProviderError, ReplyError, ToolsRefusedError
 from moollm_committee.journal.events import Absent
 from moollm_committee.messages import Reply
 from moollm_committee.record import Entry
@@ -78,28 +80,48 @@ async def _attempt(host: Host, context: Context, call: Call) -> Result:
     """Replays the journal's replies to this place, and asks only if none of them will do."""
     if absence := host.state.absences.get(call.place):
         return ReplyError(absence.reason)
-    stored = list(host.state.replies.get(call.place, ()))
-    fault, attempt = ReplyError(""), Attempt(0)
-    for n in range(len(stored) + TRIES - len(stored) % TRIES):
+    stored, investigation = list(host.state.replies.get(call.place, ())), Investigation(host, call)
+    attempt, faults = Attempt(0), 0
+    for n in itertools.count():
         try:
             if n < len(stored):
                 reply = stored[n]
             else:
                 attempt = attempt._replace(seed=_seed(context, call.place, n))
-                reply = await host.send(call, build_request(call, *host.model(call.model), attempt))
+                reply = await _send(host, call, attempt, investigation)
+            if await investigation.follow(n, reply):
+                continue
             entries = call.accept(read_reply(reply, call.schema))
         except ProviderError as error:
             return error
         except ReplyError as error:
-            fault, attempt = error, _after(attempt, reply, error)
+            attempt, faults = _after(attempt, reply, error), faults + 1
+            investigation.end_conversation()
+            # A resume begins a new set of tries. Within a set, a seat only mends its reply.
+            investigation.is_open = faults % TRIES == 0 or (reply.cut_off and investigation.is_open)
+            if faults % TRIES == 0 and n >= len(stored):
+                message = (
+                    f"no usable reply in {TRIES} tries. The last was sent back: {error.message}"
+                )
+                return ReplyError(message, "A stronger model may do better.")
         else:
-            for entry in entries:
-                context.enter(entry)
-            return entries
-    return ReplyError(
-        f"no usable reply in {TRIES} tries. The last was sent back: {fault.message}",
-        "A stronger model may do better.",
-    )
+            break
+    for entry in entries:
+        context.enter(entry)
+    return entries
+
+
+async def _send(host: Host, call: Call, attempt: Attempt, investigation: Investigation) -> Reply:
+    profile, chosen = host.model(call.model)
+    findings = investigation.findings(profile)
+    request = build_request(call, profile, chosen, attempt, findings)
+    try:
+        return await host.send(call, request, is_query=bool(findings.query))
+    except ToolsRefusedError:
+        if not findings.conversation and host.model(call.model)[0].tools:
+            raise
+        investigation.end_conversation()
+        return await _send(host, call, attempt, investigation)
 
 
 def _after(attempt: Attempt, reply: Reply, error: ReplyError) -> Attempt:

@@ -11,7 +11,7 @@ from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.journal import events
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
-from moollm_committee.messages import Text
+from moollm_committee.messages import Image, Text
 from moollm_committee.record import Entry, Record, Selector, Version
 from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN, Names
@@ -32,7 +32,7 @@ class Context:
         self.record = Record()
         self.round = 0
         self.repeat = 1  # The pass that the innermost repeating block is on.
-        self.rendered: dict[str, list[Text]] = {}  # Entries as prompts show them.
+        self.rendered: dict[str, list[Text | Image]] = {}  # Entries as prompts show them.
         self._runs: Counter[str] = Counter()
         self._cast: dict[str, tuple[list[str], tuple[str, ...]]] = {}
         # For each cast seat: its original, name and brief.
@@ -130,7 +130,7 @@ class Context:
         if name == "absent":
             return [asdict(it) for it in self.state.absent if it.round <= self.round]
         if name == "files":
-            return [file.name for file in self.plan.files]
+            return self.plan.source_names
         if name in self.plan.protocol.roles:
             return self.seats_of(name)
         every, name = name.startswith("all."), name.removeprefix("all.")

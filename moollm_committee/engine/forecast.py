@@ -1,21 +1,35 @@
 """What a run could ask for, worked out from its plan before any call is made."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import to_builtins
+
 from moollm_committee import limits
-from moollm_committee.engine import aids, evaluation, prompts
+from moollm_committee.engine import aids, evaluation, prompts, tools
+from moollm_committee.engine.citing import Citable
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError, Wording
+from moollm_committee.engine.investigation import most_lookups
 from moollm_committee.engine.requests import reply_form
-from moollm_committee.engine.room import room_for
+from moollm_committee.engine.room import LOOKUP_ROOM, LOOKUP_TOKENS, room_for
 from moollm_committee.engine.schemas import SchemaBuilder, closed, typical_tokens
 from moollm_committee.engine.turns import lineup, shown
 from moollm_committee.journal.events import Stamped, Started
 from moollm_committee.journal.state import RunState
-from moollm_committee.messages import ModelSettings, Profile, estimate_tokens, most_tokens
+from moollm_committee.messages import (
+    IMAGE_TOKENS,
+    Image,
+    ModelSettings,
+    Profile,
+    Text,
+    estimate_tokens,
+    most_tokens,
+    tokens_in,
+)
 from moollm_committee.record import Selector
 from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan, Seat
@@ -25,6 +39,8 @@ from moollm_committee.specs.protocols.revision import revisions
 from moollm_committee.specs.protocols.types import CRITIQUE, EVALUATOR, Ask, Step, StepBlock, Stop
 
 _UNSEEN = 1_000  # Tokens for what is worded only at the time: headings, counts and options.
+_SERVER_TOOLS = 5_000  # An allowance. Only a running server can say what tools it has.
+_LOOKUP_CALL = 150  # Tokens of a reply that asks for a look-up.
 
 Models = Callable[[str], tuple[Profile, ModelSettings]]
 
@@ -51,9 +67,13 @@ class Expected(NamedTuple):
     most_fixed: int  # If that text is dense.
     most_heard: int  # If every reply that it is shown was as long as allowed.
     material: Material
+    lookups: int = 0  # The most that it may make. Each can take one more call.
+    sees_files: bool = True
 
 
 class Forecast(NamedTuple):
+    """Each call is a turn's last, as if nobody looked anything up."""
+
     first_pass: list[Expected]  # The longest way to a first grade.
     worst_case: list[Expected]  # With every revision. A reply that is sent back adds to both.
 
@@ -70,6 +90,21 @@ def forecast(plan: Plan, models: Models) -> Forecast:
     revision = max((way for steps in ways for way in walk.steps(steps) if way), key=len, default=[])
     again = [*revision, grade] * plan.max_revisions if revision else []
     return Forecast([*first, grade], [*first, grade, *again])
+
+
+def with_lookups(calls: Iterable[Expected], share: float) -> list[Expected]:
+    """The calls if each turn makes that share of its look-ups, one at a time."""
+    return [it for call in calls for it in _conversation(call, math.ceil(call.lookups * share))]
+
+
+def _conversation(call: Expected, lookups: int) -> Iterator[Expected]:
+    for n in range(lookups + 1):
+        most = min(n * (LOOKUP_TOKENS + _LOOKUP_CALL), LOOKUP_ROOM)
+        yield call._replace(
+            input_tokens=call.input_tokens + most // 2,
+            output_tokens=call.output_tokens if n == lookups else _LOOKUP_CALL,
+            most_heard=call.most_heard + most + (LOOKUP_ROOM // 3 if call.lookups else 0),
+        )
 
 
 class _Size(NamedTuple):
@@ -92,7 +127,10 @@ class _Walk:
         self.total: dict[str, int] = {}
         self.longest: dict[str, int] = {}  # The same two, at their worst.
         self.longest_total: dict[str, int] = {}
-        self.sizes: dict[str, _Size] = {}
+        self.sizes: dict[Text | Image, _Size] = {}
+        self.citable = Citable(plan)
+        described = json.dumps(to_builtins(tools.named(plan.all_tools, ())))
+        self.tools = most_tokens(described) + len(plan.servers) * _SERVER_TOOLS
         self.calls = 0
 
     def steps(self, steps: Sequence[Step]) -> tuple[list[Expected] | None, list[Expected]]:
@@ -128,12 +166,22 @@ class _Walk:
                 output_tokens=output,
                 most_fixed=most_fixed,
                 most_heard=max(call.most_heard for call in through),
+                lookups=self.fused_lookups(step, first.model),
             )
             through = [fused]
         return through, stopped
 
+    def fused_lookups(self, block: StepBlock, model: str) -> int:
+        return self.lookups([step for step in block.steps if isinstance(step, Ask)], model)
+
+    def lookups(self, steps: Sequence[Ask], model: str) -> int:
+        plan = self.plan
+        kinds = [tool for step in steps for tool in plan.tools(step)]
+        bound = sum(plan.max_lookups(step) for step in steps if plan.tools(step))
+        return most_lookups(plan, kinds, bound, self.models(model)[0])
+
     def ask(self, step: Ask) -> list[Expected]:
-        builder = SchemaBuilder(self.plan.inputs["options"], self.plan.files, lambda _: ["..."])
+        builder = SchemaBuilder(self.plan.inputs["options"], self.citable, lambda _: ["..."])
         read = [Selector(it) for it in inputs_read(self.plan.protocol, step) if it != "files"]
         given, quoted = self.given(step.sees), self.given(read).most
         heard = {s: (self.total if s.every else self.latest).get(s.name, 0) for s in step.sees}
@@ -142,6 +190,7 @@ class _Walk:
         )
         alike = {s.name: n for s, n in heard.items() if s.scope == "any" and not step.anonymous}
         material = Material(given.likely, alike)
+        sees_files = any(selector.name == "files" for selector in step.sees)
 
         @cache
         def expected(id: str) -> Expected:
@@ -152,7 +201,8 @@ class _Walk:
             wording = Wording(task, builder.schema(worded.returns) or closed({}))
             fixed = _Size(given.likely, given.most + quoted)
             said = _Size(sum(heard.values()), most_heard)
-            return self.call(step.title, seat, wording, fixed, said, material)
+            call = self.call(step.title, seat, wording, fixed, said, material)
+            return call._replace(lookups=self.lookups([step], seat.model), sees_files=sees_files)
 
         speakers = self.speakers(step)
         self.count(len(speakers))
@@ -182,7 +232,7 @@ class _Walk:
             prompts.preamble(profile.small), prompts.knowledge(seat), wording.task, form
         )
         fixed = given.likely + estimate_tokens(own)
-        most = given.most + most_tokens(own + json.dumps(schema)) + _UNSEEN
+        most = given.most + most_tokens(own + json.dumps(schema)) + self.tools + _UNSEEN
         sizes = fixed, fixed + heard.likely, typical_tokens(schema), most, heard.most
         return Expected(step, seat.model, *sizes, start)
 
@@ -222,11 +272,12 @@ class _Walk:
         return (seats * role.most)[: role.most] if role.cast_from else seats
 
     def given(self, sees: Sequence[Selector]) -> _Size:
-        texts = [part.text for part in shown(self.context, self.context.record.view(sees))]
-        for text in texts:
-            if text not in self.sizes:  # Files are long, and most steps show them.
-                self.sizes[text] = _Size(estimate_tokens(text), most_tokens(text))
-        sizes = [self.sizes[text] for text in texts]
+        parts = shown(self.context, self.context.record.view(sees))
+        for part in parts:
+            if part not in self.sizes:  # Files are long, and most steps show them.
+                most = most_tokens(part.text) if isinstance(part, Text) else IMAGE_TOKENS
+                self.sizes[part] = _Size(tokens_in(part), most)
+        sizes = [self.sizes[part] for part in parts]
         return _Size(sum(it.likely for it in sizes), sum(it.most for it in sizes))
 
     def is_known(self, source: str | None) -> bool:

@@ -9,7 +9,7 @@ from moollm_committee.engine import prompts
 from moollm_committee.engine.aids import without_aids
 from moollm_committee.engine.asking import ask_required
 from moollm_committee.engine.context import Context
-from moollm_committee.engine.host import Call, Host, Wording
+from moollm_committee.engine.host import Allowance, Call, Host, Wording
 from moollm_committee.engine.schemas import closed, describe
 from moollm_committee.engine.turns import CheckError, SeatTurn, lineup, shown
 from moollm_committee.errors import InputError
@@ -89,6 +89,8 @@ def _call(context: Context, place: str, turns: list[SeatTurn]) -> Call:
     view = {entry.id: entry for turn in turns for entry in turn.view}
     sources = tuple(dict.fromkeys(id for turn in turns for id in turn.sources))
     rounds = [list(group) for _, group in groupby(turns, lambda turn: turn.step.id)]
+    for turn in turns:
+        turn.asked_at = place
 
     def accept(reply: dict[str, Any]) -> list[Entry]:
         entries: list[Entry] = []
@@ -114,8 +116,21 @@ def _call(context: Context, place: str, turns: list[SeatTurn]) -> Call:
         material=shown(context, sorted(view.values(), key=lambda entry: (entry.round, entry.slot))),
         wording=partial(_wording, context, seats, rounds),
         schema=_schema(rounds, small=False),
+        allowance=_allowance(rounds),
         accept=accept,
         drafts=drafts,
+    )
+
+
+def _allowance(rounds: list[list[SeatTurn]]) -> Allowance:
+    """What one seat of each round could look up, since all share what is found."""
+    each = [[turn.allowance for turn in turns] for turns in rounds]
+    every = [allowance for in_round in each for allowance in in_round]
+    earlier = {id(lookup): lookup for it in every for lookup in it.earlier}
+    return Allowance(
+        tuple(dict.fromkeys(tool for it in every for tool in it.tools)),
+        sum(first.lookups for first, *_ in each),
+        tuple(earlier.values()),
     )
 
 

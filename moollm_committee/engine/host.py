@@ -1,14 +1,24 @@
 """What the engine needs from the outside world, and the two ways in which it can stop early."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from moollm_committee.errors import CommitteeError
-from moollm_committee.journal.events import Draft, Event
+from moollm_committee.journal.events import Draft, Event, LookedUp
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
-from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Schema, Text
+from moollm_committee.messages import (
+    Image,
+    ModelSettings,
+    Profile,
+    Reply,
+    Request,
+    Schema,
+    Text,
+    Tool,
+    ToolCall,
+)
 from moollm_committee.record import Entry
 
 
@@ -20,6 +30,14 @@ class Wording(NamedTuple):
     form: str = ""  # For a small model, the reply's form where a list of its fields would not do.
 
 
+class Allowance(NamedTuple):
+    """What a call may look up."""
+
+    tools: tuple[str, ...] = ()  # As a step lists them.
+    lookups: int = 0
+    earlier: tuple[LookedUp, ...] = ()  # What its seats found for their own turns in its view.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Call:
     """What a seat is asked, whichever model it has, and how to read the reply."""
@@ -29,16 +47,18 @@ class Call:
     seats: tuple[str, ...]
     view: tuple[str, ...]  # The entries that it is made from.
     model: str
-    material: tuple[Text, ...]  # In the order that lets calls share a prefix.
+    material: tuple[Text | Image, ...]  # In the order that lets calls share a prefix.
     wording: Callable[[bool], Wording]  # By whether the model is small.
     schema: Schema  # What any model's reply must fit.
     temperature: float | None = None
+    allowance: Allowance = field(default_factory=Allowance)
     accept: Callable[[dict[str, Any]], list[Entry]]  # Raises ReplyError to send the reply back.
     drafts: Callable[[dict[str, Any]], list[Draft]]
 
 
 class Host(Protocol):
     state: RunState
+    server_tools: Sequence[Tool]  # What the run's MCP servers offer.
 
     def emit(self, event: Event) -> None:
         """Journals an event, which updates `state`."""
@@ -49,8 +69,13 @@ class Host(Protocol):
     def model(self, name: str) -> tuple[Profile, ModelSettings]:
         """What a model can do, and what the user has set for it."""
 
-    async def send(self, call: Call, request: Request) -> Reply:
+    async def send(self, call: Call, request: Request, is_query: bool = False) -> Reply:
         """Gets a reply and journals it."""
+
+    async def look_up(
+        self, call: Call, reply: int, wanted: ToolCall, allowed: Sequence[Tool]
+    ) -> LookedUp:
+        """Uses a tool and journals its output, which tells of anything that went wrong."""
 
     async def execute(self, place: str, command: str, stdin: str) -> dict[str, Any]: ...
 

@@ -9,6 +9,7 @@ from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.turns import CheckError, SeatTurn, shown
 from moollm_committee.journal.events import Answered, Exited, Launched
 from moollm_committee.journal.outcome import Pending
+from moollm_committee.messages import Text
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry, Selector
 from moollm_committee.seat_names import HUMAN
@@ -52,7 +53,7 @@ async def execute(host: Host, context: Context, step: Exec) -> None:
         if state.launches[place] and _after_interruption(host, place, command) == "keep":
             result = host.recover(place)
         else:
-            material = (part.text for part in shown(context, view))
+            material = (part.text for part in shown(context, view) if isinstance(part, Text))
             stdin = prompts.sections(material, context.text(step.prompt, step))
             host.emit(Launched(place, command))
             result = await host.execute(place, command, stdin)

@@ -7,13 +7,16 @@ call therefore extends an earlier one's prefix, which providers and llama.cpp re
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec.structs import replace
+
+from moollm_committee.messages import Image, Text
 from moollm_committee.plain_text import is_blank, outline
 from moollm_committee.record import Entry
 from moollm_committee.seat_names import Names
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.dials import wording
-from moollm_committee.specs.plan import Seat
-from moollm_committee.text import fence_for, title
+from moollm_committee.specs.plan import Plan, Seat
+from moollm_committee.text import fence_for, one_line, title
 
 _PREAMBLE = """\
 You have one task in a structured deliberation. Someone will act on its result, so what counts is \
@@ -42,6 +45,7 @@ _SMALL_PREAMBLE = (
     "in short sentences, and repeat nobody. Reply in JSON."
 )
 _OPEN_MIND = "That is how you look at things. What you conclude is for the evidence to decide."
+_FILES_NAMED = 40
 
 
 def preamble(small: bool) -> str:
@@ -50,13 +54,35 @@ def preamble(small: bool) -> str:
 
 def material(entry: Entry, heading: str, value: Any, names: Names) -> list[str]:
     """An entry as a prompt quotes it. `heading` is the title of its round."""
-    if entry.name == "files":
-        return [attachment(file) for file in value]
     if entry.name == "question":
         return [f"## Question\n{fenced(value)}"]
     if is_blank(value):
         return []
     return [quoted(heading_of(entry, heading, names), outline(value, names))]
+
+
+def files(plan: Plan) -> list[Text | Image]:
+    """Nearly all calls share these, so they end in a mark."""
+    parts: list[Text | Image] = []
+    for file in plan.shown_files:
+        caption = f"## Picture: {file.name}\nThat is the picture above."
+        parts += (
+            [file.picture, Text(caption, True)] if file.picture else [Text(attachment(file), True)]
+        )
+    if unseen := _unseen(plan):
+        parts.append(Text(unseen, True))
+    return [*parts[:-1], replace(parts[-1], mark=True)] if parts else []
+
+
+def _unseen(plan: Plan) -> str:
+    lines = [f"- {one_line(name)}" for name in plan.unshown[:_FILES_NAMED]]
+    if more := len(plan.unshown[_FILES_NAMED:]):
+        lines.append(f"- {more:,} more")
+    if plan.workspace:
+        folder = one_line(plan.source_names[-1])
+        lines.append(f"- The workspace, a folder called {folder}. Paths start inside it.")
+    about = "These are not shown here. Whoever is given look-ups can search and read them."
+    return "\n".join(["## More files", about, *lines]) if lines else ""
 
 
 def heading_of(entry: Entry, round: str, names: Names) -> str:

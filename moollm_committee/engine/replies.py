@@ -20,9 +20,11 @@ def read_reply(reply: Reply, schema: Schema) -> dict[str, Any]:
         raise ReplyError(f"the model refused: {reply.refusal}")
     if reply.cut_off:
         raise ReplyError("it was cut off at the token limit", "Be briefer.")
+    objects = list(loose_json.objects(reply.text))
+    if reply.tool_calls and not objects:
+        raise ReplyError("it called a tool, and there are no look-ups left")
     if not reply.text.strip():
         raise ReplyError("it was empty")
-    objects = list(loose_json.objects(reply.text))
     relevant = [it for it in objects if any(key in schema["properties"] for key in it.keys)]
     if relevant and relevant[-1].value is None:  # An earlier one is a draft, and cannot stand in.
         raise ReplyError(
@@ -35,11 +37,11 @@ def read_reply(reply: Reply, schema: Schema) -> dict[str, Any]:
     return conform(values[-1], schema)
 
 
-def conform(value: Any, schema: Schema) -> dict[str, Any]:
+def conform(value: Any, schema: Schema, name: str = "the reply") -> dict[str, Any]:
     """`value` in the schema's own spelling. Nothing is guessed: what does not fit is an error."""
     tidy: dict[str, Any] = _tidy(value, schema)
     faults = [
-        f"{'.'.join(map(str, error.absolute_path)) or 'the reply'}: {error.message[-300:]}"
+        f"{'.'.join(map(str, error.absolute_path)) or name}: {error.message[-300:]}"
         for error in Draft202012Validator(schema).iter_errors(tidy)
     ]
     if faults:

@@ -1,4 +1,4 @@
-"""How many tokens a reply may take, with the thinking that goes before it."""
+"""How many tokens a reply may take, with the thinking and the look-ups that go before it."""
 
 from moollm_committee.messages import ModelSettings, Profile
 
@@ -6,6 +6,11 @@ SMALL_ROOM = 1024
 CAPABLE_ROOM = 8192
 THINKING_ROOM = 25_000
 _DEEPER_THINKING = {"high": 32_000, "xhigh": 48_000, "max": 64_000}
+
+LOOKUP_TOKENS = 2_500  # The output of one tool, at its usual longest.
+LOOKUP_ROOM = 17_000  # All that one request holds.
+_SMALL_LOOKUP = 500
+_TASK_AND_REPLY = 2_000
 
 
 def reply_limit(
@@ -35,6 +40,12 @@ def least_limit(typical: int, chosen: ModelSettings) -> int:
 def likely_thinking(profile: Profile, chosen: ModelSettings) -> int:
     """An allowance for estimates. Few calls come near their room."""
     return _thinking_room(profile, chosen) // 25
+
+
+def lookup_room(profile: Profile, material: int) -> int:
+    """The most that a request may hold of look-ups, and still take one more."""
+    spare = profile.window - material * 5 // 4 - _TASK_AND_REPLY if profile.window else LOOKUP_ROOM
+    return min(LOOKUP_ROOM, spare) - (_SMALL_LOOKUP if profile.small else LOOKUP_TOKENS)
 
 
 def _thinking_room(profile: Profile, chosen: ModelSettings) -> int:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from moollm_committee.engine.citing import Citable
 from moollm_committee.messages import Schema
 from moollm_committee.plain_text import outline
 from moollm_committee.rules import votes
-from moollm_committee.rules.citations import locate
-from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.protocols.shapes import Shape
 
 _TYPICAL_ITEMS = 3
@@ -22,8 +21,9 @@ class SchemaBuilder:
     """What a shape depends on: the ballot, the files, and the values of `one of` expressions."""
 
     options: Sequence[str]
-    files: Sequence[Attachment]
+    citable: Citable
     choices: Callable[[str], Any]
+    small: bool = False
 
     def schema(self, shape: Shape) -> Schema | None:
         """None if nothing could be filled in, as for a citation when no file is attached."""
@@ -35,11 +35,7 @@ class SchemaBuilder:
         if value is None:
             return [] if shape.kind == "list" else "" if shape.optional else None
         if shape.kind == "citation":
-            file = next(file for file in self.files if file.name == value["file"])
-            place = locate(value["quote"], file.text, file.pages)
-            if file.is_hearsay and place["found"]:
-                place |= {"found": False, "said": True}
-            return {"_type": "citation", **value, **place}
+            return self.citable.check(value["file"], value["quote"])
         if shape.item:
             items = [self.recorded(shape.item, item) for item in value]
             if shape.source and shape.item.kind == "object":
@@ -93,7 +89,7 @@ class SchemaBuilder:
             case "citation":
                 about = "copied exactly from the file"
                 quote = {"type": "string", "x-quoted": True, "description": about}
-                file = enum([file.name for file in self.files])
+                file = self.citable.file_schema(self.small)
                 return file and closed({"file": file, "quote": quote})
             case "list":
                 return self._list(shape)

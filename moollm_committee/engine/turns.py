@@ -1,21 +1,23 @@
 """One seat's turn. Its prompt, schema and checks are made from its view and nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from moollm_committee.engine import prompts
 from moollm_committee.engine.anonymity import NO_MASK, Mask
+from moollm_committee.engine.citing import Citable
 from moollm_committee.engine.context import Context
-from moollm_committee.engine.host import Call, RunError, Wording
+from moollm_committee.engine.host import Allowance, Call, RunError, Wording
 from moollm_committee.engine.schemas import (
     SchemaBuilder,
     closed,
     inside,
 )
 from moollm_committee.errors import ReplyError
-from moollm_committee.journal.events import Draft
-from moollm_committee.messages import Schema, Text
+from moollm_committee.journal.events import Draft, LookedUp
+from moollm_committee.messages import Image, Schema, Text
 from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN
@@ -56,16 +58,20 @@ def seat_scope(context: Context, step: Ask, seat: str) -> dict[str, Any]:
     return {"me": seat, "card": card, "next": following, "others": others}
 
 
-def shown(context: Context, entries: Iterable[Entry], mask: Mask = NO_MASK) -> tuple[Text, ...]:
-    """Entries as a prompt quotes them. Nearly all calls share the files, so those end in a mark."""
+def shown(
+    context: Context, entries: Iterable[Entry], mask: Mask = NO_MASK
+) -> tuple[Text | Image, ...]:
+    """Entries as a prompt quotes them."""
     cache = context.rendered if mask is NO_MASK else {}
     names = context.names.including(mask.labels)
     for entry in (entries := list(entries)):
-        if entry.id not in cache:
-            heading = context.title_of(entry)
-            texts = prompts.material(entry, heading, mask.on(entry.value), names)
-            marked = len(texts) if entry.name == "files" else 0
-            cache[entry.id] = [Text(it, True, n == marked) for n, it in enumerate(texts, 1)]
+        if entry.id in cache:
+            continue
+        if entry.name == "files":
+            cache[entry.id] = prompts.files(context.plan)
+        else:
+            texts = prompts.material(entry, context.title_of(entry), mask.on(entry.value), names)
+            cache[entry.id] = [Text(text, shared=True) for text in texts]
     return tuple(part for entry in entries for part in cache[entry.id])
 
 
@@ -80,6 +86,7 @@ class SeatTurn:
         self.round = context.round
         self.slot = slot
         self.place = f"{step.path}/{seat}{f'>{target}' if target else ''}#{count}"
+        self.asked_at = self.place  # Or at that of a fused call.
         self.mask = Mask.for_reader(context, seat) if step.anonymous else NO_MASK
         reader = None if seat == HUMAN else seat
         view = context.record.view([*step.sees, Selector(REMARKS, every=True)], reader, target)
@@ -91,7 +98,8 @@ class SeatTurn:
         self._given: dict[str, Any] = (
             {} if seat == HUMAN else seat_scope(context, step, seat) | {"target": target}
         )
-        self._schemas = SchemaBuilder(self.lookup("options") or (), context.plan.files, self.value)
+        citable = Citable(context.plan, self._lookups)
+        self._schemas = SchemaBuilder(self.lookup("options") or (), citable, self.value)
 
     def call(self) -> Call:
         self.check_isolation(self.sources)
@@ -108,6 +116,7 @@ class SeatTurn:
             wording=self._wording,
             schema=self.schema,
             temperature=temperature,
+            allowance=self.allowance,
             accept=lambda reply: [self.entry(reply, self.sources)],
             drafts=lambda reply: [self.draft(reply)],
         )
@@ -115,6 +124,21 @@ class SeatTurn:
     @property
     def name(self) -> str:
         return self.mask.labels.get(self.seat) or self.context.names[self.seat]
+
+    @property
+    def allowance(self) -> Allowance:
+        """A seat is reminded of a look-up only where it sees the turn that it made it for."""
+        plan = self.context.plan
+        if not (tools := plan.tools(self.step)):
+            return Allowance()
+        own = [entry for entry in self.view if entry.by == self.seat]
+        earlier = (it for it in self._lookups() if any(map(it.is_behind, own)))
+        return Allowance(tools, plan.max_lookups(self.step), tuple(earlier))
+
+    def _lookups(self) -> Iterator[LookedUp]:
+        """The seat's own up to this turn. On a resume, the journal has later ones too."""
+        made = self.context.state.lookups_by([self.seat])
+        return (it for it in made if it.round < self.round or it.place == self.asked_at)
 
     @cached_property
     def schema(self) -> Schema:
@@ -126,7 +150,8 @@ class SeatTurn:
     def schema_for(self, small: bool) -> Schema:
         if not small:
             return self.schema
-        schema = self._schemas.schema(self.step.worded_for(small).returns) or closed({})
+        builder = replace(self._schemas, small=True)
+        schema = builder.schema(self.step.worded_for(small).returns) or closed({})
         for path, template in self.step.lead_ins.items():
             lead, field = one_line(self.text(template)), inside(schema, path)
             if lead and field:

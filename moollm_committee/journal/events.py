@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from moollm_committee.messages import Reply
+from moollm_committee.messages import Reply, ToolCall
 from moollm_committee.options import BudgetOptions
-from moollm_committee.record import Entry
+from moollm_committee.record import Entry, ToolOutput
 from moollm_committee.specs.plan import EndpointPairing, Plan, Seat
 
 
@@ -69,6 +69,31 @@ class Settled(_Event, frozen=True):
 
     place: str
     cost: float
+
+
+class LookedUp(_Event, frozen=True):
+    """One use of a tool. Only the seats that made it are ever shown it."""
+
+    place: str
+    round: int
+    seats: tuple[str, ...]
+    reply: int  # Which of the replies at that place asked for it, from 0.
+    call: ToolCall
+    output: ToolOutput
+    reused: bool = False  # The parent run's output stands in for it.
+
+    def is_behind(self, entry: Entry) -> bool:
+        """Whether it was made for this turn or, in a fused call, for the round that opens it."""
+        if len(self.seats) > 1:
+            return entry.round == self.round and entry.by in self.seats
+        return entry.id == self.place
+
+
+class Indexed(_Event, frozen=True):
+    """The workspace, as the tools will see it from here on."""
+
+    files: int
+    digest: str
 
 
 class Entered(_Event, frozen=True):
@@ -145,7 +170,8 @@ class Ended(_Event, frozen=True):
 
 Event = (
     Started | Began | Seated | Requested | Replied | Entered | Absent | Answered | Launched | Exited
-    | Noted | Calibrated | Reseated | Capped | Claimed | Resumed | Ended | Settled
+    | Noted | Calibrated | Reseated | Capped | Claimed | Resumed | Ended | Settled | LookedUp
+    | Indexed
 )  # fmt: skip
 
 
@@ -170,3 +196,4 @@ class Activity(Struct, frozen=True):
 
     seats: tuple[str, ...]
     text: str
+    is_milestone: bool = False  # It is worth a line where there is no live one.

@@ -1,7 +1,7 @@
 """The fold from a run's events to its state. Resuming, reports and screens all read this."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from msgspec.structs import replace
@@ -42,6 +42,8 @@ class RunState:
         self.cast: dict[str, tuple[Seat, ...]] = {}
         self.requests: list[events.Requested] = []
         self.replies: dict[str, list[Reply]] = {}
+        self.lookups: dict[str, list[events.LookedUp]] = {}  # By place.
+        self.indexed: events.Indexed | None = None
         self.absences: dict[str, events.Absent] = {}
         self.answers: dict[str, dict[str, Any]] = {}
         self.launches: Counter[str] = Counter()
@@ -80,6 +82,10 @@ class RunState:
             case events.Settled():
                 self._lose(event.cost)
                 self._in_flight.pop(event.place, None)
+            case events.LookedUp():
+                self.lookups.setdefault(event.place, []).append(event)
+            case events.Indexed():
+                self.indexed = event
             case events.Entered():
                 self.entries[event.entry.id] = event.entry
                 self.remarks += [event.entry] if event.entry.kind == "remark" else []
@@ -189,6 +195,12 @@ class RunState:
         """Whether a transcript shows it."""
         is_quiet = entry.kind == "computed" and self.rounds[entry.round - 1].quiet
         return not is_quiet and not is_blank(entry.value)
+
+    def lookups_by(self, seats: Collection[str]) -> list[events.LookedUp]:
+        """In the order of the rounds, which is the same however the calls were timed."""
+        own = (made for made in self.lookups.values() if not {*seats}.isdisjoint(made[0].seats))
+        in_order = sorted(own, key=lambda made: (made[0].round, made[0].place))
+        return [lookup for made in in_order for lookup in made]
 
     def values(self, type: str) -> list[Entry]:
         """The entries whose values have one type, such as position, evaluation or graph."""

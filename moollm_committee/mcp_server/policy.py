@@ -28,6 +28,7 @@ class ServerPolicy:
                 self._check_file(client.library, kind, str(reference))
         if (out := asked.get("out")) and ".git" in self._inside(out).relative_to(self.folder).parts:
             raise InputError(f'"{out}" is one of git\'s own folders.', "Choose another.")
+        self._inside(asked.get("workspace") or "")
         options = self.options | asked | {"confine": self.folder}
         plan = client.plan(options | {"seats": {}})
         # One server runs many protocols, so a seat that this one lacks is no mistake.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
-from moollm_committee.messages import Image, Message, Schema, Text, ToolCall, ToolResult
+from moollm_committee.messages import Image, Message, Schema, Text, Thoughts, ToolCall, ToolResult
 
 Json = dict[str, Any]
 
@@ -17,12 +17,15 @@ def chat_messages(messages: Iterable[Message], mark: Json | None = None) -> Iter
     for message in messages:
         for part in message.parts:
             if isinstance(part, ToolResult):
-                yield {"role": "tool", "tool_call_id": part.call, "content": part.text}
+                yield _result(part, mark or {})
         shown = [part for part in message.parts if isinstance(part, Text | Image)]
         is_plain = all(isinstance(it, Text) and not (mark and it.shared) for it in shown)
-        content = message.text if is_plain else _blocks(shown, mark or {})
+        texts = (part.text for part in shown if isinstance(part, Text))
+        content = "\n\n".join(texts) if is_plain else _blocks(shown, mark or {})
         if calls := [_call(part) for part in message.parts if isinstance(part, ToolCall)]:
-            yield {"role": message.role, "content": content or None, "tool_calls": calls}
+            thoughts = next((it.fields for it in message.parts if isinstance(it, Thoughts)), {})
+            calling = {"role": message.role, "content": content or None, "tool_calls": calls}
+            yield calling | deepcopy(thoughts)
         elif content:
             yield {"role": message.role, "content": content}
 
@@ -53,6 +56,15 @@ def _blocks(parts: Sequence[Text | Image], mark: Json) -> list[Json]:
     return blocks
 
 
+def _result(result: ToolResult, mark: Json) -> Json:
+    """Claude wants its mark on the result as a whole, and OpenAI on a block inside it."""
+    message = {"role": "tool", "tool_call_id": result.call, "content": result.text}
+    if not mark or "cache_control" in mark:
+        return message | deepcopy(mark if result.mark else {})
+    return message | {"content": _blocks([Text(result.text, mark=result.mark)], mark)}
+
+
 def _call(call: ToolCall) -> Json:
-    function = {"name": call.name, "arguments": call.arguments}
+    # Providers reject a conversation that holds arguments which they cannot read.
+    function = {"name": call.name, "arguments": call.arguments if call.values else "{}"}
     return {"id": call.id, "type": "function", "function": function}

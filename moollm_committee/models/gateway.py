@@ -11,8 +11,9 @@ from functools import cached_property, partial
 
 from msgspec import structs, to_builtins
 
-from moollm_committee.errors import BudgetError, ProviderError
+from moollm_committee.errors import BudgetError, ProviderError, ToolsRefusedError
 from moollm_committee.messages import (
+    IMAGE_TOKENS,
     Image,
     Message,
     ModelSettings,
@@ -20,8 +21,7 @@ from moollm_committee.messages import (
     Reply,
     Request,
     Text,
-    ToolCall,
-    ToolResult,
+    Thoughts,
     most_tokens,
 )
 from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
@@ -32,7 +32,6 @@ from moollm_committee.specs.config import Config, Price
 
 TRIES = 4
 FRAMING_TOKENS = 500  # Providers add role markers, and instructions that go with a schema.
-IMAGE_TOKENS = 6_000  # An allowance: providers scale a large picture down.
 
 _PROBE = Message("user", (Text("Say OK."),))
 
@@ -223,8 +222,8 @@ class _Call:
 
 def most_input(request: Request) -> int:
     """A count of tokens that the request's prompt stays under."""
-    others = [part for part in request.parts if not isinstance(part, Text | Image)]
-    structured = json.dumps(to_builtins([request.schema, *request.tools, *others]))
+    thoughts = [part for part in request.parts if isinstance(part, Thoughts)]
+    structured = json.dumps(to_builtins([request.schema, *request.tools, *thoughts]))
     images = sum(isinstance(part, Image) for part in request.parts)
     return most_tokens(request.text() + structured) + images * IMAGE_TOKENS + FRAMING_TOKENS
 
@@ -237,11 +236,8 @@ def _limits(settings: ModelSettings) -> Iterator[int]:
 
 
 def _check_abilities(backend: Backend, request: Request) -> None:
-    profile, kinds = backend.profile, set(map(type, request.parts))
-    if (request.tools or kinds & {ToolCall, ToolResult}) and not profile.tools:
-        lack = "call tools"
-    elif Image in kinds and not profile.images:
-        lack = "read images"
-    else:
-        return
-    raise ProviderError(f"{backend.model.id} cannot {lack}.", "Choose another model.", "rejected")
+    profile, name = backend.profile, backend.model.id
+    if (request.tools or request.has_tool_calls) and not profile.tools:
+        raise ToolsRefusedError(f"{name} cannot call tools.")
+    if not profile.images and any(isinstance(part, Image) for part in request.parts):
+        raise ProviderError(f"{name} cannot read images.", "Choose another model.", "rejected")

@@ -13,7 +13,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from moollm_committee.messages import WORTH_CACHING, Request, Text, estimate_tokens
+from moollm_committee.messages import (
+    WORTH_CACHING,
+    Image,
+    Request,
+    Text,
+    Thoughts,
+    ToolResult,
+    tokens_in,
+)
 
 LIFETIME = 300.0  # Seconds from an entry's last use. Claude's is the shortest.
 
@@ -21,7 +29,7 @@ LIFETIME = 300.0  # Seconds from an entry's last use. Claude's is the shortest.
 class _Prefix(NamedTuple):
     key: int
     tokens: int
-    last: Text
+    last: Text | ToolResult
 
 
 @dataclass
@@ -73,7 +81,9 @@ class PromptCache:
 
     def _begin(self, request: Request, prefixes: list[_Prefix]) -> CacheTurn:
         held = self._longest_held(prefixes)
-        ends = [it for it in prefixes if it.last.mark or it is prefixes[-1]]
+        # Other calls go on from the shared material, and this call from its latest look-up.
+        last_of_kind = {type(it.last): it for it in prefixes}
+        ends = [it for it in prefixes if it.last.mark or it is last_of_kind[type(it.last)]]
         ends = [it for it in ends if it.tokens >= WORTH_CACHING and it.key not in self._writers]
         marked = [*ends, held] if held else ends
         turn = CacheTurn(_with_marks(request, [it.last for it in marked]))
@@ -103,23 +113,26 @@ class PromptCache:
 
 
 def _prefixes(request: Request) -> list[_Prefix]:
-    """One for each shared part. Providers count the tools and the effort as coming before all."""
+    """One for each shared part and tool result. Providers put the tools and the effort first."""
     key = hash((repr(request.tools), request.settings.effort))
     prefixes, tokens = [], 0
     for part in request.parts:
-        key = hash((key, part.text if isinstance(part, Text) else part))
-        tokens += estimate_tokens(part.text) if isinstance(part, Text) else 0
-        if isinstance(part, Text) and part.shared:
+        if isinstance(part, Thoughts):
+            continue
+        key = hash((key, part if isinstance(part, Image) else part.text))
+        tokens += tokens_in(part)
+        if isinstance(part, ToolResult) or (isinstance(part, Text) and part.shared):
             prefixes.append(_Prefix(key, tokens, part))
     return prefixes
 
 
-def _with_marks(request: Request, marked: list[Text]) -> Request:
+def _with_marks(request: Request, marked: list[Text | ToolResult]) -> Request:
     ids = set(map(id, marked))
     messages = []
     for message in request.messages:
         parts = (
-            replace(it, mark=id(it) in ids) if isinstance(it, Text) else it for it in message.parts
+            replace(it, mark=id(it) in ids) if isinstance(it, Text | ToolResult) else it
+            for it in message.parts
         )
         messages.append(replace(message, parts=tuple(parts)))
     return replace(request, messages=tuple(messages))

@@ -60,7 +60,7 @@ def calls(state: RunState) -> list[dict[str, Any]]:
 def view_in_a_line(request: Requested, state: RunState) -> str:
     """A request's view in a line: `question; proposals (a); reviews (c>a)`."""
     groups: dict[str, list[str]] = {}
-    given = {"question": True, "files": state.plan.files, **state.plan.inputs}
+    given = {"question": True, "files": state.plan.source_names, **state.plan.inputs}
     for id in request.view:
         if entry := state.entries.get(id):
             authors = groups.setdefault(entry.step, [])

@@ -74,6 +74,13 @@ class Section(Compound):
         return Fields([(self.heading, self.body)])
 
 
+class Folded(NamedTuple):
+    """Its reader opens it if they want to. A terminal shows only the summary."""
+
+    summary: str
+    body: "Block"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Contribution(Compound):
     """One entry of a transcript. If code made it, it has no speaker."""
@@ -86,6 +93,7 @@ class Contribution(Compound):
     private: bool = False
     vote: Cell | None = None
     vote_in_words: str = ""
+    lookups: Folded | None = None
     number: int = 0  # In a record, but not while the run is watched.
     revises: int | None = None
 
@@ -98,7 +106,7 @@ class Contribution(Compound):
         return Fields([(self.speaker, self.vote_in_words), ("", self.body)])
 
 
-Block = str | Items | Fields | Code | Quote | Table | Arguments | Compound
+Block = str | Items | Fields | Code | Quote | Table | Folded | Arguments | Compound
 
 
 class Round(NamedTuple):

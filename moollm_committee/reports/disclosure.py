@@ -1,5 +1,6 @@
 """What a reader is shown of a run. Private words stay out, wherever they were copied to."""
 
+import json
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -8,11 +9,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from moollm_committee.journal.events import LookedUp
 from moollm_committee.journal.outcome import Json, Outcome
 from moollm_committee.journal.privacy import INCLUDED, NOTICE, WITHHELD, Censor, told_in_private
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, type_of
-from moollm_committee.record import Entry
+from moollm_committee.record import Entry, ToolOutput
 from moollm_committee.rules import copies
 from moollm_committee.specs.protocols.shapes import Shape
 from moollm_committee.specs.protocols.types import Ask
@@ -79,6 +81,12 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
     masked.absences = {
         place: replace(it, reason=censor(it.reason)) for place, it in state.absences.items()
     }
+    keepers = {id for id, seat in state.seats.items() if seat.card.knows or seat.private_files}
+    keepers |= {it.to for it in state.record if it.kind == "remark" and it.to}
+    masked.lookups = {
+        place: [_masked_lookup(it, censor, not keepers.isdisjoint(it.seats)) for it in made]
+        for place, made in state.lookups.items()
+    }
     masked.cast = {
         role: tuple(
             replace(it, card=replace(it.card, name=censor(it.card.name)), brief=censor(it.brief))
@@ -87,6 +95,19 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
         for role, seats in state.cast.items()
     }
     return masked
+
+
+def _masked_lookup(lookup: LookedUp, censor: Censor, knows_more: bool) -> LookedUp:
+    """A seat may search for or calculate with what only it knows, and never say so."""
+    call, output = lookup.call, lookup.output
+    if knows_more:
+        call, output = replace(call, arguments=WITHHELD), ToolOutput(WITHHELD, failed=output.failed)
+    else:
+        arguments = json.dumps(censor(call.values)) if call.values else censor(call.arguments)
+        passages = tuple(replace(it, text=censor(it.text)) for it in output.passages)
+        call = replace(call, arguments=arguments)
+        output = replace(output, text=censor(output.text), passages=passages)
+    return replace(lookup, call=replace(call, name=censor(call.name)), output=output)
 
 
 class _Messages:

@@ -136,6 +136,10 @@ def _provenance(shown: Disclosure) -> Iterator[str]:
     state = shown.state
     if state.plan.files:
         yield f"Attached: {', '.join(file.name for file in state.plan.files)}."
+    if (root := state.plan.workspace_root) and state.indexed:
+        yield f"Workspace: {root.name}, with {plural(state.indexed.files, 'file')}."
+    if state.plan.servers:
+        yield f"Tool servers: {', '.join(state.plan.servers)}."
     if written := list(map(Path, shown.outcome.files)):
         folder = written[0].parent
         if folder.is_relative_to(state.plan.project):  # A reader has no use for the rest.

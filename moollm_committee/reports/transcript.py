@@ -13,6 +13,7 @@ from moollm_committee.plain_text import fields, type_of
 from moollm_committee.record import Entry
 from moollm_committee.reports.blocks import Block, Cell, Contribution, Line, Round, Section, Table
 from moollm_committee.reports.disclosure import Disclosure
+from moollm_committee.reports.lookups import folded
 from moollm_committee.reports.values import Values, graph_in_brief
 from moollm_committee.reports.wording import percent
 from moollm_committee.text import plural, title
@@ -42,6 +43,7 @@ def contribution(item: Entry | Draft, values: Values) -> Contribution:
         private=isinstance(item, Entry) and item.private,
         vote=vote,
         vote_in_words=words,
+        lookups=folded(values.lookups_for(item)),
     )
 
 

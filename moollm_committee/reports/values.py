@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
+from moollm_committee.journal.events import Draft, LookedUp
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import fields, outline, type_of, where_found
+from moollm_committee.record import Entry
 from moollm_committee.reports import wording
 from moollm_committee.reports.arguments import arrange
 from moollm_committee.reports.blocks import (
@@ -72,6 +74,14 @@ class Values:
             sure = wording.percent(value) if key == "confidence" else ""
             pairs.append((label, sure or self.block(value)))
         return Fields(pairs)
+
+    def lookups_for(self, turn: Entry | Draft) -> list[LookedUp]:
+        """Those of a fused call go with its first turn."""
+        lookups = self._state.lookups
+        if isinstance(turn, Draft):
+            return lookups.get(turn.place, [])
+        fused = (made for made in lookups.values() if not turn.slot and made[0].is_behind(turn))
+        return lookups.get(turn.id) or next(fused, [])
 
     def name(self, id: str) -> str:
         return self.names.get(id, id)

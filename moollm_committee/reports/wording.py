@@ -122,6 +122,8 @@ def footnotes(outcome: Outcome, state: RunState) -> Iterator[str]:
     yield f"Run {outcome.run}: {outcome.protocol}, {outcome.mode}, {spent}."
     if usage.cached_tokens or usage.cache_saving:
         yield _caching(usage)
+    if lookups := sum(map(len, state.lookups.values())):
+        yield f"Seats made {plural(lookups, 'look-up')}. To list them: committee audit {state.id}"
     if lost := usage.lost_cost:
         yield f"That includes {money(lost)}, the most that replies lost on their way could cost."
     if len(models) > 1:

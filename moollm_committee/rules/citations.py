@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
+from moollm_committee.record import Passage
 from moollm_committee.text import fold, one_line
 
 MIN_LETTERS = 8  # A shorter quote would turn up anywhere, and prove nothing.
@@ -16,6 +17,7 @@ MAX_ELIDED = 400  # An ellipsis shortens one passage. It does not join distant o
 _PLAIN = str.maketrans('‘’‚‛“”„‟«»"‐‑‒–—−', "'''''''''''------")
 _ELLIPSIS = re.compile(r"\[\.\.\.\]|\.{3,}|(?:\. ){2,}\.")
 _BROKEN_WORD = re.compile(r"[^\W\d]-$")
+_LINE_NUMBER = re.compile(r"^ *\d+\| ?", re.MULTILINE)
 _PASSAGE_GAP = re.compile(r"\n|(?<=[.!?]) +(?=[A-Z])|(?<=[。！？])")
 
 
@@ -37,10 +39,40 @@ def locate(quote: str, text: str, pages: Sequence[int]) -> dict[str, bool | int]
     return {"found": False}
 
 
+def locate_among(quote: str, read: Sequence[Passage]) -> dict[str, bool | int]:
+    """As `locate`, in the passages of one file that a seat was shown with their line numbers."""
+    for spelling in dict.fromkeys([quote, _LINE_NUMBER.sub("", quote)]):
+        for passage in _joined(read):
+            if (place := locate(spelling, passage.text, ()))["found"]:
+                return place | {"line": passage.line + place["line"] - 1}
+    return {"found": False}
+
+
+def file_meant(written: str, names: Collection[str]) -> str:
+    """One of `names`, if `written` is that with a line number, or with more or less of its path."""
+    path = re.sub(r"(:\d+([-–]\d+)?|#L\d+)$", "", written.replace("\\", "/")).removeprefix("./")
+    if exact := next((it for it in (written, path) if it in names), None):
+        return exact
+    near = [it for it in names if it.endswith(f"/{path}") or path.endswith(f"/{it}")]
+    return near[0] if len(near) == 1 else written
+
+
 def passages(text: str) -> list[str]:
     """Each line of `text`, or each sentence of a line, that is long enough to quote."""
     pieces = dict.fromkeys(one_line(piece) for piece in _PASSAGE_GAP.split(text))
     return [piece for piece in pieces if _letters(piece) >= MIN_LETTERS]
+
+
+def _joined(read: Iterable[Passage]) -> list[Passage]:
+    """A quotation may run from one page on to the next."""
+    joined: list[Passage] = []
+    for passage in sorted(dict.fromkeys(read), key=lambda it: it.line):
+        last = joined[-1] if joined else None
+        if last and passage.line == last.line + last.text.count("\n") + 1:
+            joined[-1] = Passage(last.file, last.line, f"{last.text}\n{passage.text}")
+        else:
+            joined.append(passage)
+    return joined
 
 
 def _plain(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from moollm_committee.errors import InputError
 from moollm_committee.project.attachments.collect import Attached, attach
 from moollm_committee.project.attachments.private_knowledge import matches
 from moollm_committee.project.attachments.screen import PRIVATE_FILE, Policy
@@ -25,7 +26,7 @@ def shared_files(options: RunOptions, library: Library, convened: Convened) -> A
 
 def shared_policy(options: RunOptions, library: Library, convened: Iterable[Convened]) -> Policy:
     """For the files that every seat gets."""
-    withheld: dict[Path, str] = {}
+    withheld = dict(options.get("withheld", {}))
     for committee, protocol, rubric in convened:
         members = committee.members
         own = [committee.source, protocol.file, rubric.source if rubric else ""]
@@ -52,6 +53,9 @@ def private_files(card: Persona) -> Attached:
         folder = Path(known.folder)
         policy = Policy(confine=folder, by_user=False, for_one_seat=True)
         attached = attach([known.pattern], folder, policy)
+        if picture := next((file.name for file in attached.files if file.picture), None):
+            message = f"{picture} is a picture, and what only {card.name} knows must be text."
+            raise InputError(message, "Describe it in words, or attach it for all with --file.")
         files += attached.files
         notes += (f"For {card.name}: {note}" for note in attached.notes)
     return Attached(files, notes)

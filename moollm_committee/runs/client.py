@@ -13,13 +13,16 @@ from moollm_committee.journal.store import Journal
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.options import BudgetOptions
 from moollm_committee.runs import forks
+from moollm_committee.runs.fitting import fitted
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.runs.planning import make_plan
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.run import Run
+from moollm_committee.runs.workspace import stale_attachments
 from moollm_committee.specs.config_file import load_config
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
+from moollm_committee.tools.servers import ToolServers
 
 
 class Client:
@@ -35,6 +38,7 @@ class Client:
         self.library = Library((project or Path.cwd()).absolute())
         self.journal = Journal()
         self.gateway = Gateway(self.config, concurrency=concurrency, patient=patient)
+        self.servers = ToolServers(self.config)
 
     async def __aenter__(self) -> Self:
         return self
@@ -43,11 +47,13 @@ class Client:
         await self.aclose()
 
     async def aclose(self) -> None:
+        await self.servers.aclose()
         await self.gateway.aclose()
         self.journal.close()
 
-    def plan(self, options: RunOptions) -> Plan:
-        return make_plan(options, self.library, self.config)
+    def plan(self, options: RunOptions, parent: Plan | None = None) -> Plan:
+        plan = make_plan(options, self.library, self.config, parent)
+        return fitted(plan, lambda it: Preflight(it, self.config, self.gateway).costs)
 
     async def manifest(self, plan: Plan) -> dict[str, Any]:
         """The seats, models, calls and cost of a plan. No model is called, and no key is needed."""
@@ -74,11 +80,12 @@ class Client:
         state = self.journal.create(id or secrets.token_hex(5), started)
         if caps != Capped():
             self.journal.append(state, caps)
-        return Run(state, self.journal, self.gateway, self.config, checked=True)
+        return Run(state, self.journal, self.gateway, self.servers, self.config, checked=True)
 
     def open(self, reference: str) -> Run:
         """A stored run, by its id, a unique prefix or `last`."""
-        return Run(self.journal.state(reference), self.journal, self.gateway, self.config)
+        state = self.journal.state(reference)
+        return Run(state, self.journal, self.gateway, self.servers, self.config)
 
     async def fork(
         self,
@@ -92,8 +99,10 @@ class Client:
         id = self.journal.find(reference)
         history = self.journal.events(id)
         parent = RunState(id, history)
-        plan = make_plan(changes, self.library, self.config, parent.start.plan)
-        plan = replace(plan, remember=False)  # A what-if leaves the project's memory alone.
+        plan = self.plan(changes, parent.start.plan)
+        notes = (*plan.notes, *stale_attachments(parent, plan))
+        # A what-if leaves the project's memory alone.
+        plan = replace(plan, remember=False, notes=notes)
         shared = None if from_round is None else forks.rounds_before(parent, from_round)
         if from_round is not None:
             plan = replace(plan, take=secrets.randbelow(2**31))
@@ -110,4 +119,4 @@ class Client:
             k: v for k, v in earlier.inputs.items() if k not in {"options", "lessons", *recalled}
         }
         earlier = replace(earlier, inputs=inputs, seed=secrets.randbelow(2**31))
-        return make_plan(options, self.library, self.config, earlier)
+        return self.plan(options, earlier)

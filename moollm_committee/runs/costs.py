@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from operator import sub
 from typing import NamedTuple
 
-from moollm_committee.engine.forecast import Expected, Forecast, Material, forecast
+from moollm_committee.engine.forecast import Expected, Forecast, Material, forecast, with_lookups
 from moollm_committee.engine.host import RunError
 from moollm_committee.engine.requests import uses_cache
 from moollm_committee.engine.room import least_limit, likely_thinking, reply_limit
@@ -19,6 +19,7 @@ from moollm_committee.specs.plan import Plan
 from moollm_committee.text import significant
 
 _OVERCOUNT = 3  # A reservation counts prose as up to so many times the tokens that it has.
+_LIKELY_LOOKUPS = 1 / 3  # Of those allowed, where there is more to find than the prompts show.
 _RECALLED = 8  # How many of a model's latest prefixes a call is compared with.
 
 
@@ -45,10 +46,22 @@ class Costs:
             raise InputError(error.message, error.remedy) from error
 
     @cached_property
+    def likely_calls(self) -> list[Expected]:
+        return self._with_likely_lookups(self.calls.first_pass)
+
+    @cached_property
+    def most_calls(self) -> list[Expected]:
+        """With every revision and every look-up."""
+        return with_lookups(self.calls.worst_case, 1)
+
+    @cached_property
     def called_once(self) -> set[str]:
         """Models for which a cache would be written, and never read."""
-        counts = Counter(call.model for call in self.calls.first_pass)
+        counts = Counter(call.model for call in self.likely_calls)
         return {model for model, count in counts.items() if count == 1}
+
+    def window(self, model: str) -> int | None:
+        return self._traits(model)[0].window
 
     def likely(self, calls: Sequence[Expected], cached: bool = True) -> float | None:
         total = 0.0
@@ -82,7 +95,7 @@ class Costs:
 
     def cap_needed(self) -> float | None:
         """Every call at its worst, with room for one at a time to reserve more than that."""
-        calls = self.calls.worst_case
+        calls = self.most_calls
         if self.likely(calls) is None:
             return None
         bills = [self._worst(call, call.most_heard) for call in calls]
@@ -92,9 +105,12 @@ class Costs:
 
     def share_needed(self) -> tuple[int, float]:
         """The calls and likely cost with every revision, and room to reserve one more call."""
-        calls = self.calls.worst_case
+        calls = self._with_likely_lookups(self.calls.worst_case)
         reserves = (self._worst(it, it.input_tokens - it.fixed_tokens, tight=True) for it in calls)
         return len(calls), (self.likely(calls) or 0) + max(reserves, default=0)
+
+    def _with_likely_lookups(self, calls: list[Expected]) -> list[Expected]:
+        return with_lookups(calls, _LIKELY_LOOKUPS if self._plan.has_more_to_find else 0)
 
     def _worst(self, call: Expected, heard: int, tight: bool = False) -> float:
         profile, chosen = self._traits(call.model)

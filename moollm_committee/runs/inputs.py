@@ -54,8 +54,7 @@ def recall(
 
 
 def check_requirements(plan: Plan) -> None:
-    files = [file.name for file in plan.files]
-    scope = {"question": plan.question, "files": files, NAMES: {}, **plan.inputs}
+    scope = {"question": plan.question, "files": plan.source_names, NAMES: {}, **plan.inputs}
     with _blaming(plan.protocol):
         for check in plan.protocol.requires:
             if not expressions.evaluate(check.that, scope.get):

@@ -20,6 +20,7 @@ class RunOptions(Options, total=False):
     paired: EndpointPairing | None  # As in a plan, where an earlier choice settled it.
     attachments: Sequence[Attachment]  # Files that are already in hand.
     confine: Path  # No file outside this folder is attached.
+    withheld: Mapping[Path, str]  # More files that no seat may be shown, and why.
     cards: Sequence[str]  # Each replaces the member with the same id.
     dials: Mapping[str, Mapping[str, int]]  # By seat, then by dial.
     knows: Mapping[str, Sequence[str]]  # Private facts, by seat.

@@ -11,7 +11,7 @@ from moollm_committee import limits
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.models import access
 from moollm_committee.options import checked, stored
-from moollm_committee.runs import attachments, default_models, inputs, seating
+from moollm_committee.runs import attachments, default_models, inputs, seating, workspace
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.config import Config
@@ -27,6 +27,7 @@ from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.rubric import Rubric
 from moollm_committee.specs.yaml.definitions import MAX_REVISIONS
 from moollm_committee.text import fold, identifier, well_formed
+from moollm_committee.tools.servers import check_named
 
 DEFAULT_REVISIONS = 2
 
@@ -88,7 +89,13 @@ def make_plan(
         remember=options.get("remember", True),
         notes=tuple(notes),
         options=(parent.options if parent else {}) | stored(options),
+        workspace=workspace.scope(options, library, (committee, protocol, rubric), parent),
+        servers=tuple(
+            dict.fromkeys([*(parent.servers if parent else ()), *options.get("tools", ())])
+        ),
     )
+    check_named(plan.servers, config)
+    workspace.check_usable(plan)
     inputs.check_requirements(plan)
     return plan
 

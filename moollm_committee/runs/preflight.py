@@ -1,7 +1,7 @@
 """What can be known about a plan before its first call: whether it can run, and what it costs."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,12 @@ from moollm_committee.models.gateway import Gateway
 from moollm_committee.project.attachments.collect import largest
 from moollm_committee.project.outputs import check_writable
 from moollm_committee.runs.costs import Costs
+from moollm_committee.runs.workspace import check_folder
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
 from moollm_committee.specs.protocols.types import StepBlock
+from moollm_committee.text import listed
+from moollm_committee.tools.servers import check_startable
 
 
 class Preflight:
@@ -24,6 +27,7 @@ class Preflight:
 
     def __init__(self, plan: Plan, config: Config, gateway: Gateway) -> None:
         self.plan = plan
+        self.config = config
         self.gateway = gateway
         self.access = Access(plan, config)
         self.model = cache(self.access.model)
@@ -34,6 +38,9 @@ class Preflight:
         notes = self.check_offline()
         if self.plan.out:
             check_writable(Path(self.plan.out))
+        if root := self.plan.workspace_root:
+            check_folder(root)
+        check_startable(self.plan.servers, self.config)
         for name in self.names():
             try:
                 self.gateway.check(self.model(name))
@@ -56,7 +63,8 @@ class Preflight:
                     f"but both are {mine[same.pop()]}.",
                     f"Choose another with --seat {name}=MODEL.",
                 )
-        notes = self.access.notes()
+        self._check_pictures()
+        notes = [*self.access.notes(), *self._tool_notes()]
         if plan.mode == SPEED_OF_LIGHT:
             check_fusable(plan, lambda name: (self.model(name).identity, self.model(name).api_base))
             if not any(
@@ -69,7 +77,11 @@ class Preflight:
 
     def manifest(self) -> dict[str, Any]:
         plan, costs = self.plan, self.costs
-        first_pass, worst_case = costs.calls
+        first_pass, likely, worst_case = (
+            costs.calls.first_pass,
+            costs.likely_calls,
+            costs.most_calls,
+        )
         return {
             "_type": "manifest",
             "committee": plan.committee_name,
@@ -84,14 +96,18 @@ class Preflight:
                 for id, seat in plan.seats.items()
             },
             "files": [file.name for file in plan.files],
+            "unshown_files": list(plan.unshown),
+            "workspace": plan.workspace and plan.workspace.root,
+            "tool_servers": list(plan.servers),
             "commands": self.access.commands(),
             "steps": dict(Counter(call.step for call in first_pass)),
             "calls": len(first_pass),
+            "lookups": sum(call.lookups for call in first_pass),
             "worst_case_calls": len(worst_case),
-            "estimated_tokens": sum(call.input_tokens + call.output_tokens for call in first_pass),
-            "estimated_cached_tokens": sum(use.read for use in costs.cache_use(first_pass)),
-            "estimated_cost": costs.likely(first_pass),
-            "uncached_cost": costs.likely(first_pass, cached=False),
+            "estimated_tokens": sum(call.input_tokens + call.output_tokens for call in likely),
+            "estimated_cached_tokens": sum(use.read for use in costs.cache_use(likely)),
+            "estimated_cost": costs.likely(likely),
+            "uncached_cost": costs.likely(likely, cached=False),
             "worst_case_cost": costs.likely(worst_case, cached=False),
             "cap_needed": costs.cap_needed(),
         }
@@ -103,11 +119,36 @@ class Preflight:
         models = (self.model(self.plan.seats[id].model) for id in seats)
         return {model.identity: model.id for model in models}
 
+    def _check_pictures(self) -> None:
+        plan = self.plan
+        if not (pictures := ", ".join(file.name for file in plan.files if file.picture)):
+            return
+        for name in dict.fromkeys(it.model for it in self.costs.calls.worst_case if it.sees_files):
+            if not self.gateway.profile(model := self.model(name)).images:
+                raise InputError(
+                    f"{model.id} cannot see pictures, such as {pictures}.",
+                    "Choose a model that can, or describe them in words.",
+                )
+
+    def _tool_notes(self) -> Iterator[str]:
+        plan = self.plan
+        if plan.unshown:
+            shown = [file.name for file in plan.shown_files]
+            yield (
+                "The files do not all fit in the window. "
+                f"Shown whole: {listed(shown) or 'none'}. Only searched: {listed(plan.unshown)}."
+            )
+        if plan.has_more_to_find and not plan.all_tools:
+            yield "No look-ups are allowed, so seats have only what their prompts show."
+        elif plan.servers and (
+            small := [it.id for it in map(self.model, self.names()) if it.small]
+        ):
+            yield f"A small model only searches files, so {listed(small)} will use no tool server."
+
     def _check_windows(self) -> list[str]:
-        windows = {name: self.gateway.profile(self.model(name)).window for name in self.names()}
         notes = []
         for call in self.costs.calls.worst_case:
-            window = windows[call.model]
+            window = self.costs.window(call.model)
             likely = call.input_tokens + call.output_tokens
             if window is None or likely <= window:
                 continue
@@ -116,7 +157,7 @@ class Preflight:
                 notes.append(f'"{call.step}" may need {likely:,} tokens, and {limit}.')
                 continue
             files = [
-                *self.plan.files,
+                *self.plan.shown_files,
                 *(f for s in self.plan.seats.values() for f in s.private_files),
             ]
             blame = f" The largest files are {largest(files)}." if files else ""

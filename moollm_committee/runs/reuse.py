@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from moollm_committee.digests import text_digest
-from moollm_committee.journal.events import Began, Replied, Requested, Resumed, Started
+from moollm_committee.journal.events import Began, LookedUp, Replied, Requested, Resumed, Started
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.messages import Reply
@@ -39,9 +39,12 @@ class CallKey(NamedTuple):
     settings: str
 
 
-def reusable_replies(journal: Journal, start: Started, config: Config) -> dict[CallKey, Reply]:
+def reusable_replies(
+    journal: Journal, start: Started, config: Config
+) -> tuple[dict[CallKey, Reply], RunState | None]:
+    """And the parent, if there is one."""
     if not (history := journal.events(start.parent) if start.parent else []):
-        return {}
+        return {}, None
     parent = RunState("", history[:1])
     plan = parent.plan  # As it was when the calls in flight were made up.
     replies: dict[CallKey, Reply] = {}
@@ -57,7 +60,7 @@ def reusable_replies(journal: Journal, start: Started, config: Config) -> dict[C
                 keys[event.digest] = CallKey(origin, event.model, endpoint, event.settings)
             case Replied() if event.digest in keys:
                 replies[keys[event.digest]] = event.reply
-    return replies
+    return replies, parent
 
 
 def origin_of(
@@ -68,6 +71,7 @@ def origin_of(
     made = [
         place,
         [reply.text for reply in state.replies.get(place, ())],
+        [(it.call.text, it.output) for it in _lookups(state, place, seats, view)],
         list(_task(state, plan, place, seats)),
         [_quoted(state, entry) for entry in entries if not is_blank(entry.value)],
     ]
@@ -76,6 +80,21 @@ def origin_of(
     inputs = ((id, _input(plan, id)) for id in view if id not in state.entries)
     given = [(id, value) for id, value in inputs if not is_blank(value)]
     return text_digest(_json([made, names, given, [_seat(state, plan, id) for id in seats]]))
+
+
+def _lookups(
+    state: RunState, place: str, seats: Sequence[str], view: Sequence[str]
+) -> Iterator[LookedUp]:
+    """Those that the call may be shown."""
+    own = [entry for id in view if (entry := state.entries.get(id)) and entry.by in seats]
+    return (
+        it for it in state.lookups_by(seats) if it.place == place or any(map(it.is_behind, own))
+    )
+
+
+def _tools(plan: Plan, step: Ask) -> object:
+    tools = plan.tools(step)
+    return tools and (tools, plan.max_lookups(step), plan.servers)
 
 
 def _task(state: RunState, plan: Plan, place: str, seats: Sequence[str]) -> Iterator[object]:
@@ -88,12 +107,13 @@ def _task(state: RunState, plan: Plan, place: str, seats: Sequence[str]) -> Iter
             layout = [uses(it) for ask in asks for it in (ask.when, ask.who, ask.per) if it]
             read = {name for used in layout for name in used.entries}
             yield from (without_lines(step), [plan.inputs.get(name) for name in sorted(read)])
+            yield [_tools(plan, ask) for ask in asks]
             yield [it.value for it in state.record if {it.step, it.name} & read]
             yield from _surroundings(state, plan, step, seats, _ALL_SURROUNDINGS)
             return
         if isinstance(step, Ask) and step.path == path.rpartition("/")[0]:
             yield from (step.prompt, step.returns, step.small, step.lead_ins)
-            yield from (step.temperature, step.anonymous)
+            yield from (step.temperature, step.anonymous, _tools(plan, step))
             yield place in state.replies and step.checks  # Only a retry is told of them.
             used = [uses(source, template=is_template) for source, is_template in texts_of(step)]
             names = {name for it in used for name in it.names} | {*["others"] * step.anonymous}
@@ -146,7 +166,10 @@ def _input(plan: Plan, id: str) -> Any:
         models = {id: seat.model for id, seat in plan.seats.items()}
         rubric = plan.rubric and plan.rubric.name
         return [plan.protocol.name, plan.mode, models, rubric, plan.max_revisions]
-    value = {"question": plan.question, "files": plan.files, **plan.inputs}[name]
+    if name == "files":
+        scope = [plan.workspace_root, plan.workspace.exclude] if plan.workspace else []
+        return [*plan.files, *plan.unshown, *map(str, scope)]
+    value = {"question": plan.question, **plan.inputs}[name]
     return value[int(number) - 1] if number else value
 
 

@@ -33,6 +33,8 @@ from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT
 from moollm_committee.specs.protocols.types import EVALUATOR, REMARKS
 from moollm_committee.text import slug, well_formed
+from moollm_committee.tools.servers import ToolServers
+from moollm_committee.tools.toolbox import Toolbox
 
 _AFTER_THE_TURNS = 10_000  # A remark's slot, which sorts it after the round that it was made in.
 
@@ -45,6 +47,7 @@ class Run:
         state: RunState,
         journal: Journal,
         gateway: Gateway,
+        servers: ToolServers,
         config: Config,
         checked: bool = False,
     ) -> None:
@@ -52,6 +55,7 @@ class Run:
         self.listeners: list[Listener] = []
         self._journal = journal
         self._gateway = gateway
+        self._servers = servers
         self._config = config
         self._checked = checked
         self._holding = False
@@ -87,20 +91,23 @@ class Run:
                 self._budget = Budget(
                     caps.max_calls, caps.max_cost, state.calls, state.spent, shared=budget
                 )
+                toolbox = Toolbox(state.plan, self._servers)
                 try:
                     await self._check()
                     host = Runtime(
                         state,
                         self._journal,
                         self._gateway,
+                        toolbox,
                         self._config,
                         self._budget,
                         self._tell,
                         stream,
                     )
-                    await self._drive(Interpreter(host, stage, yes))
+                    await self._drive(host, Interpreter(host, stage, yes))
                 finally:
                     self._budget = None
+                    toolbox.close()
             return self.outcome
 
     def answer(self, given: Mapping[str, Any]) -> None:
@@ -219,10 +226,11 @@ class Run:
             if note not in self.state.notes:
                 self._emit(events.Noted(note))
 
-    async def _drive(self, interpreter: Interpreter) -> None:
+    async def _drive(self, host: Runtime, interpreter: Interpreter) -> None:
         resume = f"committee resume {self.id}"
         try:
             self._emit(events.Resumed())
+            await host.prepare_tools()
             end = await interpreter.run()
             self._remember(end)
             self._end(end.reporting(files=self._write(end)))

@@ -1,6 +1,7 @@
 """The engine's host: it joins one run to the models, the budget and the journal."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from moollm_committee.digests import digest
 from moollm_committee.engine.host import Call, RunError
 from moollm_committee.engine.loose_json import read_partial
 from moollm_committee.errors import ProviderError
@@ -16,22 +18,27 @@ from moollm_committee.journal import events
 from moollm_committee.journal.events import Activity, Draft, Event, Stamped
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
-from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Usage
+from moollm_committee.messages import ModelSettings, Profile, Reply, Request, Tool, ToolCall, Usage
 from moollm_committee.models.access import Access
 from moollm_committee.models.agents import commands
 from moollm_committee.models.backend import Model
 from moollm_committee.models.budget import Budget
 from moollm_committee.models.gateway import Gateway
+from moollm_committee.record import ToolOutput
+from moollm_committee.runs import workspace
 from moollm_committee.runs.costs import Costs
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.reuse import CallKey, origin_of, reusable_replies
 from moollm_committee.specs.config import Config
-from moollm_committee.text import slug, well_formed
+from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
+from moollm_committee.text import plural, slug, well_formed
+from moollm_committee.tools.toolbox import Toolbox
 
 Signal = Stamped | Draft | Activity
 Listener = Callable[[Signal], None]
 
 DRAFT_INTERVAL = 0.05  # Seconds. Reading a partial reply at every token would be quadratic.
+MILESTONE_INTERVAL = 2.0
 
 
 class Runtime:
@@ -40,6 +47,7 @@ class Runtime:
         state: RunState,
         journal: Journal,
         gateway: Gateway,
+        toolbox: Toolbox,
         config: Config,
         budget: Budget,
         tell: Listener,
@@ -48,11 +56,34 @@ class Runtime:
         self.state = state
         self.journal = journal
         self.gateway = gateway
+        self.toolbox = toolbox
+        self.server_tools: Sequence[Tool] = ()
         self.config = config
         self.budget = budget
         self.tell = tell
         self.stream = stream
-        self._reusable = reusable_replies(journal, state.start, config)
+        self._reusable, self._parent = reusable_replies(journal, state.start, config)
+
+    async def prepare_tools(self) -> None:
+        """Before any call is paid for."""
+        tools = self.state.plan.all_tools
+        if SERVER_TOOLS in tools:
+            self.tell(Activity((), "starting the tool servers"))
+            self.note(*await self.toolbox.connect())
+            self.server_tools = self.toolbox.server_tools
+        if self.state.plan.workspace and not tools.isdisjoint(FILE_TOOLS):
+            survey = await self.toolbox.index(_IndexingProgress(self.tell))
+            now = events.Indexed(len(survey.files), digest(sorted(survey.files.items())))
+            self.note(
+                *survey.notes, *workspace.changes(self.state, self._parent, now, survey.files)
+            )
+            if now != self.state.indexed:
+                self.emit(now)
+
+    def note(self, *notes: str) -> None:
+        for note in notes:
+            if note not in self.state.notes:
+                self.emit(events.Noted(note))
 
     def emit(self, event: Event) -> None:
         if isinstance(event, events.Began):
@@ -67,12 +98,13 @@ class Runtime:
 
     def model(self, name: str) -> tuple[Profile, ModelSettings]:
         access = self._access
-        return self.gateway.profile(access.model(name)), access.settings(name)
+        profile = self.gateway.profile(access.model(name))
+        if profile.caching and name in self._called_once:
+            profile = msgspec.structs.replace(profile, caching=None)
+        return profile, access.settings(name)
 
-    async def send(self, call: Call, request: Request) -> Reply:
+    async def send(self, call: Call, request: Request, is_query: bool = False) -> Reply:
         model, reused = self._access.model(call.model), self._reused(call)
-        if request.cached and call.model in self._called_once:
-            request = msgspec.structs.replace(request, cached=False)
         key = self.journal.keep(request)
 
         def requested(worst_cost: float) -> None:
@@ -89,8 +121,19 @@ class Runtime:
             reply = msgspec.structs.replace(reused, usage=Usage())
         else:
             reply = await self._complete(model, request, _Observer(self, call, requested))
+            reply = msgspec.structs.replace(reply, is_query=is_query)
         self.emit(events.Replied(call.place, key, reply))
         return reply
+
+    async def look_up(
+        self, call: Call, reply: int, wanted: ToolCall, allowed: Sequence[Tool]
+    ) -> events.LookedUp:
+        if not (output := (reused := self._reused_output(call, reply, wanted))):
+            self.tell(Activity(call.seats, f"using {wanted.name}"))
+            output = await self.toolbox.use(wanted, allowed, self._access.model(call.model).small)
+        made = (call.place, call.round, call.seats, reply, wanted, output, bool(reused))
+        self.emit(lookup := events.LookedUp(*made))
+        return lookup
 
     async def execute(self, place: str, command: str, stdin: str) -> dict[str, Any]:
         project = Path(self.state.plan.project)
@@ -140,6 +183,32 @@ class Runtime:
         key = CallKey(origin, model.id, model.api_base or "", self._access.fingerprint(call.model))
         return self._reusable.get(key)
 
+    def _reused_output(self, call: Call, reply: int, wanted: ToolCall) -> ToolOutput | None:
+        """A reused reply gets the output that it got before, so that the next can be reused."""
+        if not self._parent:
+            return None
+        n = len(self.state.lookups.get(call.place, ()))
+        earlier = self._parent.lookups.get(call.place, [])[n : n + 1]
+        was_reused = next(it.reused for it in self.state.requests[::-1] if it.place == call.place)
+        same = (it.output for it in earlier if (it.reply, it.call) == (reply, wanted))
+        return next(same, None) if was_reused else None
+
+
+class _IndexingProgress:
+    """It is called from the thread that does the work."""
+
+    def __init__(self, tell: Listener) -> None:
+        self._tell, self._loop = tell, asyncio.get_running_loop()
+        self._told = self._logged = -math.inf
+
+    def __call__(self, done: int, total: int) -> None:
+        if (now := time.monotonic()) - self._told >= DRAFT_INTERVAL:
+            is_milestone = now - self._logged >= MILESTONE_INTERVAL
+            self._told, self._logged = now, now if is_milestone else self._logged
+            count = f": {done:,} of {plural(total, 'file')}" if total else ""
+            activity = Activity((), f"indexing the workspace{count}", is_milestone)
+            self._loop.call_soon_threadsafe(self._tell, activity)
+
 
 class _Observer:
     def __init__(self, host: Runtime, call: Call, sending: Callable[[float], None]) -> None:
@@ -162,5 +231,4 @@ class _Observer:
         self.host.tell(Activity(self.call.seats, text))
 
     def notice(self, text: str) -> None:
-        if text not in self.host.state.notes:
-            self.host.emit(events.Noted(text))
+        self.host.note(text)

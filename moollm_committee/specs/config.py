@@ -33,6 +33,17 @@ class Command(Struct, frozen=True):
     timeout: float = 1800
 
 
+class ToolServer(Struct, frozen=True):
+    """An MCP server: a program to `run`, or a `url`."""
+
+    run: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()  # Variables' names, like `api_key_env`.
+    url: str | None = None
+    api_key_env: str | None = None
+    allow: tuple[str, ...] = ()
+    timeout: float = 60
+
+
 class Config(Struct, frozen=True):
     model: str | None = None
     aliases: dict[str, Alias] = {}
@@ -41,6 +52,7 @@ class Config(Struct, frozen=True):
     max_calls: int | None = None
     commands: dict[str, Command] = {}
     seats: dict[str, str] = {}  # Models, by seat or role.
+    tools: dict[str, ToolServer] = {}
 
 
 def config_folder() -> Path:
@@ -53,6 +65,11 @@ def data_folder() -> Path:
 
 def cache_folder() -> Path:
     return platformdirs.user_cache_path(APP)
+
+
+def index_folder() -> Path:
+    """It holds copies of the user's files, so it goes with the journal if that is moved."""
+    return (_home() or cache_folder()) / "workspaces"
 
 
 def _home() -> Path | None:

@@ -46,6 +46,10 @@ def read_config(document: Document) -> Config:
     keys = checked(document, document.data or {}, CONFIG)
     for name, alias in keys.get("aliases", {}).items():
         _check_params(document, alias.get("params", {}), ("aliases", name, "params"))
+    for name, server in keys.get("tools", {}).items():
+        if ("run" in server) == ("url" in server):
+            fix = "Give run, for a program to start, or url, and not both."
+            document.report(("tools", name), f'it is not clear how to reach "{name}".', fix)
     document.raise_problems()
     return msgspec.convert(keys, Config)
 

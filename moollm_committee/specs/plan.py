@@ -1,13 +1,15 @@
 """Everything that a run freezes when it starts."""
 
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.persona import Persona
-from moollm_committee.specs.protocols.types import Exec, Protocol
+from moollm_committee.specs.protocols.types import Ask, Exec, Protocol
 from moollm_committee.specs.rubric import Rubric
+from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
 
 PER_PERSONA = "per-persona"
 SPEED_OF_LIGHT = "speed-of-light"
@@ -35,6 +37,15 @@ class EndpointPairing(Struct, frozen=True):
     keyless: bool = False  # Only a shared file named that provider, so its key is not sent.
 
 
+class WorkspaceScope(Struct, frozen=True, omit_defaults=True):
+    """A folder for seats to search, and what in it is not for them. Paths start at the project."""
+
+    root: str
+    exclude: tuple[str, ...] = ()
+    withheld: dict[str, str] = {}  # Files or folders, and why.
+    cards: tuple[str, ...] = ()  # These may name private files.
+
+
 class Plan(Struct, frozen=True, omit_defaults=True):
     question: str
     committee: str
@@ -57,6 +68,43 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()
     paired: EndpointPairing | None = None  # It comes with `api_base`.
     options: dict[str, Any] = {}  # Those that are declared as `stored`.
+    workspace: WorkspaceScope | None = None
+    servers: tuple[str, ...] = ()  # Names of the user's MCP servers.
+    unshown: tuple[str, ...] = ()  # The files that do not fit in a prompt, and are only searched.
+
+    @property
+    def shown_files(self) -> list[Attachment]:
+        unshown = set(self.unshown)
+        return [file for file in self.files if file.name not in unshown]
+
+    @property
+    def workspace_root(self) -> Path | None:
+        return Path(self.project, self.workspace.root) if self.workspace else None
+
+    @property
+    def source_names(self) -> list[str]:
+        """What `files` means in an expression."""
+        folders = [f"{root.name}/"] if (root := self.workspace_root) else []
+        return [*(file.name for file in self.files), *folders]
+
+    @property
+    def has_more_to_find(self) -> bool:
+        """Whether look-ups can reach anything that prompts do not show."""
+        return bool(self.workspace or self.unshown or self.servers)
+
+    def tools(self, step: Ask) -> tuple[str, ...]:
+        """Those of a step's tools that have something to work on."""
+        idle: list[str] = [] if self.servers else [SERVER_TOOLS]
+        idle += () if self.workspace or any(file.text for file in self.files) else FILE_TOOLS
+        return tuple(tool for tool in step.tools if tool not in idle and self.max_lookups(step))
+
+    def max_lookups(self, step: Ask) -> int:
+        return int(min(step.max_lookups, self.options.get("max_lookups", step.max_lookups)))
+
+    @property
+    def all_tools(self) -> set[str]:
+        asks = (step for step in self.protocol.all_steps() if isinstance(step, Ask))
+        return {tool for step in asks for tool in self.tools(step)}
 
     @property
     def pairing(self) -> EndpointPairing:

@@ -1,5 +1,5 @@
 // Keeps the page up to date. Only the parts that changed are replaced, so a reader keeps their
-// place, their selection and the rounds that they opened or closed.
+// place, their selection and the parts that they opened or closed.
 
 const main = document.querySelector("main");
 const sources = new WeakMap(); // Each part's HTML as the server sent it.
@@ -18,6 +18,9 @@ function show(view) {
     const source = part.outerHTML;
     if (sources.get(before) === source) return before;
     if (before?.tagName === "DETAILS") part.open = before.open;
+    for (const fold of before?.querySelectorAll(".folded[open]") ?? []) {
+      part.querySelector(`#${fold.parentElement.id} > .folded`)?.toggleAttribute("open", true);
+    }
     sources.set(part, source);
     return part;
   });

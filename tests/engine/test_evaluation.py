@@ -67,7 +67,7 @@ def test_escalation_hands_over_the_best_attempt_and_what_it_missed(grade):
 
 def test_there_are_two_revisions_by_default(committee, server):
     server.respond = lambda seen: failing_grade(seen) if speaker(seen) == "evaluator" else None
-    worst = committee.ask("--dry-run").json["worst_case_calls"]
+    worst = committee.ask("--dry-run", "--max-lookups", 0).json["worst_case_calls"]
     assert committee.ask().json["evaluation"]["attempts"] == 3
     assert len(server.requests) == worst == 42
 

@@ -13,6 +13,7 @@ from moollm_committee.reports.blocks import (
     Code,
     Contribution,
     Fields,
+    Folded,
     Items,
     Line,
     Quote,
@@ -44,6 +45,7 @@ SAMPLES = [
     Arguments(
         [Point("n1", WORDS, "Thesis", "claim", "defeated", False, 0, 1)], [], [], 1, 1, WORDS
     ),
+    Folded(WORDS, WORDS),
     Line(WORDS, "bold"),
     Section("Heading", WORDS),
     Contribution(speaker="Maya", colour="red", body=WORDS),

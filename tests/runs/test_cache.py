@@ -34,6 +34,10 @@ def only(rules):
     return pytest.mark.parametrize("server", [rules], indirect=True)
 
 
+def is_strict(seen):
+    return '"json_schema"' in json.dumps(seen.body)
+
+
 def full_prices(server):
     """How many calls paid for the whole file."""
     return sum(charge > FILE_TOKENS for charge in server.charges)
@@ -68,16 +72,16 @@ def test_another_call_writes_if_the_first_fails(ask, server):
     assert (len(result["absent"]), len(server.charges), full_prices(server)) == (1, 4, 1)
 
 
-def test_a_lone_call_pays_nothing_for_writing_and_keeps_its_schema(ask, server):
+def test_a_lone_call_pays_nothing_for_writing(ask, server):
     usage = ask("--protocol", "solo", "--rubric", "none", "--option", "a", "--option", "b")["usage"]
-    assert server.charges == [usage["input_tokens"]] and server.requests[0].schema
+    assert server.charges == [usage["input_tokens"]]
 
 
 def test_only_a_malformed_reply_brings_back_the_strict_schema(ask, server):
     faults = iter(["I would say yes."])
     server.respond = lambda seen: next(faults, None) if speaker(seen) == "Vic" else None
     ask("--protocol", "quick")
-    assert [speaker(seen) for seen in server.requests if seen.schema] == ["Vic"]
+    assert [speaker(seen) for seen in server.requests if is_strict(seen)] == ["Vic"]
 
 
 def test_a_server_that_rejects_marks_gets_none(ask, server):
@@ -106,6 +110,6 @@ def test_the_users_own_price_is_discounted_too(ask, server, committee):
 
 @only(OpenAIBilling)
 def test_a_model_with_no_known_cache_keeps_its_schemas(ask, server):
-    ask("--protocol", "quick", model="openai/mock")
-    assert all(seen.schema and not seen.stream for seen in server.requests)
+    ask("--protocol", "quick", "--max-lookups", 0, model="openai/mock")
+    assert all(is_strict(seen) and not seen.stream for seen in server.requests)
     assert "prompt_cache" not in json.dumps([seen.body for seen in server.requests])

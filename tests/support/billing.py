@@ -63,10 +63,11 @@ class _Billing(Server):
         head = json.dumps([body.get(key) for key in ("model", *self.head)]).encode()
         running, size = hashlib.sha256(head), len(head)
         for message in [{"role": "system", "content": body.get("system", [])}, *body["messages"]]:
-            content = message["content"]
+            content = message.get("content") or json.dumps(message.get("tool_calls", ""))
             for block in [{"text": content}] if isinstance(content, str) else content:
-                running.update(json.dumps([message["role"], block["text"]]).encode())
-                size += len(block["text"].encode())
+                text = block.get("text") or json.dumps({**block, self.mark: None})
+                running.update(json.dumps([message["role"], text]).encode())
+                size += len(text.encode())
                 yield Prefix(running.hexdigest(), size // 4, self.mark in block)
 
 

@@ -3,13 +3,21 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from moollm_committee.messages import Schema
-from tests.support.server import Answer, Json, Seen, Server, Status, text_of
+from tests.support.server import Answer, Json, Seen, Server, Status, chat_request, text_of
 
 _BASIC = {"type", "enum", "description", "title", "items", "properties", "required", "anyOf"}
 _RANGES = {"minimum", "maximum", "minItems", "maxItems"}
+_DELTAS = {
+    "text": ("text_delta", "text"),
+    "input": ("input_json_delta", "partial_json"),
+    "thinking": ("thinking_delta", "thinking"),
+    "signature": ("signature_delta", "signature"),
+}
+THOUGHT = {"type": "thinking", "thinking": "I had better look that up.", "signature": "c2lnbmVk"}
 
 
 class _Strict(Server):
@@ -35,7 +43,7 @@ class OpenAI(_Strict):
         wanted = seen.body.get("response_format", {})
         if wanted.get("type") == "json_object" and "json" not in seen.prompt.lower():
             yield "'messages' must contain the word 'json' to use 'response_format'."
-        if seen.schema and wanted["json_schema"].get("strict"):
+        if wanted.get("json_schema", {}).get("strict"):
             for broken in self._broken_schema_rules(seen.schema):
                 yield f"Invalid schema for response_format: {broken}."
 
@@ -64,9 +72,15 @@ class Anthropic(_Strict):
         texts = [body.get("system", ""), *(message["content"] for message in body["messages"])]
         prompt = "\n\n".join(filter(None, map(text_of, texts)))
         output = body.get("output_config", {}).get("format", {})
-        schema = body["tools"][0]["input_schema"] if "tools" in body else output.get("schema")
+        is_forced = body.get("tool_choice", {}).get("type") == "tool"
+        schema = body["tools"][0]["input_schema"] if is_forced else output.get("schema")
         stream = body.get("stream", False)
-        return Seen(body["model"], body.get("temperature"), prompt, schema, stream, body)
+        seen = Seen(body["model"], body.get("temperature"), prompt, schema, stream, body)
+        seen.tools = [] if is_forced else [tool["name"] for tool in body.get("tools", ())]
+        seen.results = [
+            text_of(it["content"]) for it in _blocks(body) if it["type"] == "tool_result"
+        ]
+        return seen
 
     def broken_rules(self, seen: Seen) -> Iterator[str]:
         body = seen.body
@@ -79,9 +93,13 @@ class Anthropic(_Strict):
         if not 0 <= (seen.temperature or 0) <= 1:
             yield "temperature: range: 0..1"
         yield from _out_of_turn([m["role"] for m in body["messages"]], "assistant")
-        contents = [body.get("system", []), *(m["content"] for m in body["messages"])]
-        blocks = [block for content in contents if isinstance(content, list) for block in content]
-        if not all(block["text"].strip() for block in blocks):
+        blocks = _blocks(body)
+        if seen.results and not seen.tools:
+            yield "Requests which include tool_use or tool_result blocks must define tools."
+        for message in body["messages"][1::2] if "thinking" in body else ():
+            if message["content"][0] != THOUGHT:
+                yield "messages.1.content.0: Invalid `signature` in `thinking` block."
+        if not all(block["text"].strip() for block in blocks if block["type"] == "text"):
             yield "messages: text content blocks must contain non-whitespace text"
         if sum("cache_control" in block for block in blocks) > 4:
             yield "A maximum of 4 blocks with cache_control may be provided."
@@ -98,15 +116,14 @@ class Anthropic(_Strict):
         return {"type": "error", "error": usual | status.fields}
 
     def whole(self, seen: Seen, answer: Answer) -> Json:
-        block: Json = {"type": "text", "text": answer.text}
-        if tool := self._tool(seen, answer):
-            block = tool | {"input": json.loads(answer.text)}
+        blocks = self._content(seen, answer)
+        tool = blocks[-1]["type"] == "tool_use"
         return {
             "id": "msg_1",
             "type": "message",
             "role": "assistant",
             "model": seen.model,
-            "content": [block],
+            "content": blocks,
             "stop_reason": answer.ending(
                 "tool_use" if tool else "end_turn", "max_tokens", "refusal"
             ),
@@ -123,32 +140,37 @@ class Anthropic(_Strict):
         def event(kind: str, **data: Any) -> str:
             return f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n"
 
-        whole, tool = self.whole(seen, answer), self._tool(seen, answer)
+        whole = self.whole(seen, answer)
         usage = whole["usage"] | {"output_tokens": 1}
         yield event(
             "message_start", message=whole | {"content": [], "stop_reason": None, "usage": usage}
         )
-        yield event(
-            "content_block_start", index=0, content_block=tool or {"type": "text", "text": ""}
-        )
-        yield event("ping")
-        kind, key = ("input_json_delta", "partial_json") if tool else ("text_delta", "text")
-        for piece in answer.pieces:
-            yield event("content_block_delta", index=0, delta={"type": kind, key: piece})
-        yield event("content_block_stop", index=0)
+        for index, block in enumerate(whole["content"]):
+            empty = {key: type(it)() if key in _DELTAS else it for key, it in block.items()}
+            yield event("content_block_start", index=index, content_block=empty)
+            yield event("ping")
+            for key in (key for key in block if key in _DELTAS):
+                text = json.dumps(block[key]) if key == "input" else block[key]
+                for piece in [text] if key == "signature" else replace(answer, text=text).pieces:
+                    kind, field = _DELTAS[key]
+                    yield event(
+                        "content_block_delta", index=index, delta={"type": kind, field: piece}
+                    )
+            yield event("content_block_stop", index=index)
         ending = {"stop_reason": whole["stop_reason"], "stop_sequence": None}
         yield event("message_delta", delta=ending, usage={"output_tokens": answer.output_tokens})
         yield event("message_stop")
 
-    def _tool(self, seen: Seen, answer: Answer) -> Json | None:
-        if "tools" not in seen.body or answer.fault:
-            return None
-        return {
-            "type": "tool_use",
-            "id": "toolu_1",
-            "name": seen.body["tools"][0]["name"],
-            "input": {},
-        }
+    def _content(self, seen: Seen, answer: Answer) -> list[Json]:
+        calls = answer.calls
+        if "tools" in seen.body and not (seen.tools or answer.fault):
+            calls = [(seen.body["tools"][0]["name"], json.loads(answer.text))]
+        uses = [
+            {"type": "tool_use", "id": f"toolu_{n}", "name": name, "input": arguments}
+            for n, (name, arguments) in enumerate(calls, len(seen.results))
+        ]
+        thoughts = [THOUGHT] if answer.calls and "thinking" in seen.body else []
+        return [*thoughts, *uses] or [{"type": "text", "text": answer.text}]
 
 
 class Gemini(_Strict):
@@ -167,14 +189,22 @@ class Gemini(_Strict):
         prompt = "\n\n".join(text_of(turn["parts"]) for turn in [system, *body["contents"]] if turn)
         schema = _either_case(settings, "response_json_schema")
         stream = route[2] != "generateContent"
-        return Seen(route[1], settings.get("temperature"), prompt, schema, stream, body)
+        seen = Seen(route[1], settings.get("temperature"), prompt.rstrip(), schema, stream, body)
+        groups = (_either_case(it, "function_declarations") for it in body.get("tools", ()))
+        seen.tools = [function["name"] for group in groups for function in group]
+        parts = (part for turn in body["contents"] for part in turn["parts"])
+        responses = filter(None, (_either_case(part, "function_response") for part in parts))
+        seen.results = [it["response"]["content"] for it in responses]
+        return seen
 
     def broken_rules(self, seen: Seen) -> Iterator[str]:
         settings = seen.body.get("generationConfig", {})
         yield from _out_of_turn([turn["role"] for turn in seen.body["contents"]], "model")
         if not -(2**31) <= settings.get("seed", 0) < 2**31:
             yield "Invalid value at 'generation_config.seed' (TYPE_INT32)"
-        if seen.schema:
+        if seen.tools and _either_case(settings, "response_mime_type"):
+            yield "Function calling with a response mime type: 'application/json' is unsupported"
+        if seen.schema and not seen.tools:
             if _either_case(settings, "response_mime_type") != "application/json":
                 yield "A response schema needs the response mime type application/json."
             extras = {"additionalProperties", "propertyOrdering"}
@@ -189,6 +219,9 @@ class Gemini(_Strict):
     def whole(self, seen: Seen, answer: Answer) -> Json:
         reply = self._part(answer.text)
         reply["candidates"][0]["finishReason"] = answer.ending("STOP", "MAX_TOKENS", "SAFETY")
+        if answer.calls:
+            calls = [{"functionCall": {"name": name, "args": it}} for name, it in answer.calls]
+            reply["candidates"][0]["content"]["parts"] = calls
         reply["usageMetadata"] = {
             "promptTokenCount": answer.input_tokens,
             "cachedContentTokenCount": answer.cached_tokens,
@@ -200,7 +233,8 @@ class Gemini(_Strict):
     def streamed(self, seen: Seen, answer: Answer) -> Iterator[str]:
         *earlier, last = answer.pieces or [""]
         ending = self.whole(seen, answer)
-        ending["candidates"][0]["content"]["parts"] = [{"text": last}]
+        if not answer.calls:
+            ending["candidates"][0]["content"]["parts"] = [{"text": last}]
         for data in [*map(self._part, earlier), ending]:
             yield f"data: {json.dumps(data)}\r\n\r\n"
 
@@ -221,16 +255,17 @@ class Ollama(_Strict):
     def read(self, path: str, body: Json) -> Seen | None:
         if path != "/api/chat":
             return None
-        options = body.get("options", {})
-        prompt = "\n\n".join(text_of(message["content"]) for message in body["messages"])
-        if body.get("truncate", True):
-            prompt = prompt[-self._room(body) :]
         schema = body["format"] if isinstance(body.get("format"), dict) else None
-        stream = body.get("stream", True)
-        return Seen(body["model"], options.get("temperature"), prompt, schema, stream, body)
+        temperature = body.get("options", {}).get("temperature")
+        seen = chat_request(body, temperature, schema, body.get("stream", True))
+        if body.get("truncate", True):
+            seen.prompt = seen.prompt[-self._room(body) :]
+        return seen
 
     def broken_rules(self, seen: Seen) -> Iterator[str]:
-        if not all(isinstance(message["content"], str) for message in seen.body["messages"]):
+        if not all(
+            isinstance(message.get("content", ""), str) for message in seen.body["messages"]
+        ):
             yield "cannot unmarshal array into messages.content of type string"
         if not seen.schema and seen.body.get("format", "json") != "json":
             yield 'invalid format: expected "json" or a JSON schema'
@@ -241,7 +276,10 @@ class Ollama(_Strict):
         return {"error": status.message}
 
     def whole(self, seen: Seen, answer: Answer) -> Json:
-        return self._part(seen, answer.text) | {
+        reply = self._part(seen, answer.text)
+        if calls := [{"function": {"name": name, "arguments": it}} for name, it in answer.calls]:
+            reply["message"]["tool_calls"] = calls
+        return reply | {
             "done": True,
             "done_reason": answer.ending("stop", "length", "stop"),
             "prompt_eval_count": answer.input_tokens,
@@ -249,7 +287,8 @@ class Ollama(_Strict):
         }
 
     def streamed(self, seen: Seen, answer: Answer) -> Iterator[str]:
-        ending = self.whole(seen, answer) | {"message": {"role": "assistant", "content": ""}}
+        ending = self.whole(seen, answer)
+        ending["message"]["content"] = ""
         for data in [*(self._part(seen, piece) for piece in answer.pieces), ending]:
             yield f"{json.dumps(data)}\n"
 
@@ -268,6 +307,11 @@ class Ollama(_Strict):
 
 
 DIALECTS = (OpenAI, Anthropic, Gemini, Ollama)
+
+
+def _blocks(body: Json) -> list[Json]:
+    contents = [body.get("system", []), *(message["content"] for message in body["messages"])]
+    return [block for content in contents if isinstance(content, list) for block in content]
 
 
 def _nodes(schema: Schema) -> Iterator[Schema]:

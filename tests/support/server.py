@@ -20,7 +20,18 @@ from typing import Any, Self
 from moollm_committee.messages import Schema, estimate_tokens
 from tests.support.filling import fill, fill_around
 
-__all__ = ["CutOff", "Fault", "Refusal", "Reset", "Seen", "Server", "Stall", "Status", "fill"]
+__all__ = [
+    "CutOff",
+    "Fault",
+    "Refusal",
+    "Reset",
+    "Seen",
+    "Server",
+    "Stall",
+    "Status",
+    "Use",
+    "fill",
+]
 
 Json = dict[str, Any]
 
@@ -38,6 +49,8 @@ class Seen:
     headers: dict[str, str] = field(default_factory=dict)
     received: float = 0.0
     answered: float | None = None
+    tools: list[str] = field(default_factory=list)  # The names of those on offer.
+    results: list[str] = field(default_factory=list)  # Of the conversation's tool calls.
 
 
 @dataclass
@@ -84,6 +97,13 @@ class Body:
 Fault = Status | Refusal | CutOff | Reset | Stall | Garbled | Body
 
 
+class Use:
+    """A reply that calls tools: `Use(search={"query": "rent"})`, or pairs to repeat a tool."""
+
+    def __init__(self, *pairs: tuple[str, Any], **by_name: Any) -> None:
+        self.calls = [*pairs, *by_name.items()]
+
+
 @dataclass
 class Answer:
     """A reply before it is put into a provider's format."""
@@ -94,6 +114,7 @@ class Answer:
     cached_tokens: int
     written: int | None = None  # Output tokens, if they are not those of the text.
     cache_writes: int = 0
+    calls: list[tuple[str, Any]] = field(default_factory=list)  # Tools, and their arguments.
 
     @property
     def output_tokens(self) -> int:
@@ -121,7 +142,7 @@ class Server:
         self.usage: Json = {}  # Merged over the usage that is reported in OpenAI's format.
         self.requests: list[Seen] = []
         self.pages: dict[str, object] = {}  # What a GET of each path gives.
-        self.respond: Callable[[Seen], Json | str | Fault | None] = lambda seen: None
+        self.respond: Callable[[Seen], Json | str | Use | Fault | None] = lambda seen: None
         self.closing = threading.Event()
         self._http = _Listener(self)
         self.url = f"http://127.0.0.1:{self._http.server_port}{self.root}"
@@ -137,6 +158,9 @@ class Server:
 
     def answer(self, seen: Seen) -> Answer:
         given = self.violation(seen) or self.respond(seen)
+        if isinstance(given, Use):
+            read = estimate_tokens(seen.prompt + "".join(seen.results))
+            return Answer("", None, read, self.cached_tokens, calls=given.calls)
         if isinstance(given, str):
             text = given
         elif isinstance(given, Refusal):
@@ -147,16 +171,16 @@ class Server:
         if isinstance(given, CutOff):
             text = text[: len(text) // 2]
         fault = given if isinstance(given, Fault) else None
-        return Answer(text, fault, estimate_tokens(seen.prompt), self.cached_tokens)
+        return Answer(
+            text, fault, estimate_tokens(seen.prompt + "".join(seen.results)), self.cached_tokens
+        )
 
     def read(self, path: str, body: Json) -> Seen | None:
         """The request in common terms, or None if the API has no such path."""
         if path != "/v1/chat/completions":
             return None
-        prompt = "\n\n".join(text_of(message["content"]) for message in body["messages"])
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
-        stream = body.get("stream", False)
-        return Seen(body["model"], body.get("temperature"), prompt, schema, stream, body)
+        return chat_request(body, body.get("temperature"), schema, body.get("stream", False))
 
     def violation(self, seen: Seen) -> Status | None:
         """The response to a request that breaks the API's rules. This server has none."""
@@ -168,6 +192,8 @@ class Server:
 
     def whole(self, seen: Seen, answer: Answer) -> Json:
         message = {"role": "assistant", "content": None, _field(answer): answer.text}
+        if answer.calls:
+            message |= {"content": None, "tool_calls": _tool_calls(seen, answer)}
         choice = {"index": 0, "message": message, "finish_reason": _finish(answer)}
         return _envelope(seen, "chat.completion", [choice]) | {"usage": self._usage(answer)}
 
@@ -177,6 +203,7 @@ class Server:
             return _envelope(seen, "chat.completion.chunk", [choice])
 
         deltas, finish = self.deltas_of(answer)
+        deltas += [{"tool_calls": [call]} for call in _tool_calls(seen, answer)]
         opening = chunk({"role": "assistant", "content": ""})
         chunks = [opening, *map(chunk, deltas), chunk({}, finish)]
         if seen.body.get("stream_options", {}).get("include_usage"):
@@ -200,8 +227,22 @@ class Server:
         } | self.usage
 
 
+def chat_request(
+    body: Json, temperature: float | None, schema: Schema | None, stream: bool
+) -> Seen:
+    said = [
+        (message["role"], text_of(message.get("content") or "")) for message in body["messages"]
+    ]
+    prompt = "\n\n".join(text for role, text in said if role not in ("tool", "assistant"))
+    tools = [tool["function"]["name"] for tool in body.get("tools", ())]
+    results = [text for role, text in said if role == "tool"]
+    return Seen(
+        body["model"], temperature, prompt, schema, stream, body, tools=tools, results=results
+    )
+
+
 def text_of(content: str | list[Json]) -> str:
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return content if isinstance(content, str) else "".join(it.get("text", "") for it in content)
 
 
 def schema_in(seen: Seen) -> Schema:
@@ -214,12 +255,24 @@ def _envelope(seen: Seen, kind: str, choices: list[Json]) -> Json:
     return {"id": "reply", "object": kind, "created": 1, "model": seen.model, "choices": choices}
 
 
+def _tool_calls(seen: Seen, answer: Answer) -> list[Json]:
+    return [
+        {
+            "index": n,
+            "id": f"call_{len(seen.results) + n}",
+            "type": "function",
+            "function": {"name": name, "arguments": it if isinstance(it, str) else json.dumps(it)},
+        }
+        for n, (name, it) in enumerate(answer.calls)
+    ]
+
+
 def _field(answer: Answer) -> str:
     return "refusal" if isinstance(answer.fault, Refusal) else "content"
 
 
 def _finish(answer: Answer) -> str:
-    return answer.ending("stop", "length", "stop")
+    return answer.ending("tool_calls" if answer.calls else "stop", "length", "stop")
 
 
 class _Listener(ThreadingHTTPServer):
@@ -257,6 +310,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         seen.headers = {name.lower(): value for name, value in self.headers.items()}
         seen.received = received
+        if seen.tools:  # Most providers then take the schema only from the prompt.
+            seen.schema = schema_in(seen)
         api.requests.append(seen)
         answer = api.answer(seen)
         api.closing.wait(received + api.delay - time.monotonic())

@@ -18,6 +18,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
 from moollm_committee.runs import Client, Run
 from moollm_committee.specs.config import data_folder
+from moollm_committee.specs.plan import Plan
 from moollm_committee.text import plural, slug
 
 
@@ -95,6 +96,17 @@ async def _listen(url: str, name: str, worker: "_Worker") -> None:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
+def _check_workspace(plan: Plan) -> None:
+    """Whoever can write to the queue must not get the rest of this machine's files."""
+    if (root := plan.workspace_root) and not root.resolve().is_relative_to(
+        Path(plan.project).resolve()
+    ):
+        raise InputError(
+            f"The workspace {root} lies outside the worker's folder.",
+            "Put it inside the project, and start each worker in a copy of that.",
+        )
+
+
 class _Worker:
     def __init__(self, client: Client, name: str, say: Callable[[str], None]) -> None:
         self.client = client
@@ -110,6 +122,7 @@ class _Worker:
             caps.max_calls, caps.max_cost, state.calls - sent.calls, state.spent - sent.spent
         )
         try:
+            _check_workspace(state.plan)
             await self.client.check(state.plan, caps)
         except InputError as error:
             refusal = self._explain(error)

@@ -1,13 +1,19 @@
 """`committee audit`."""
 
+from itertools import groupby
+
 import click
 
 from moollm_committee.cli.output import json_flag, print_json, print_table
+from moollm_committee.cli.printing import show
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.journal.events import Requested
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.reports import audit as report
+from moollm_committee.reports import lookups
+from moollm_committee.reports.blocks import Items, Section
+from moollm_committee.reports.writers import terminal
 from moollm_committee.text import printable
 
 
@@ -16,7 +22,7 @@ from moollm_committee.text import printable
 @click.option("--call", metavar="NUMBER|PLACE", help="Print the exact prompt of one call.")
 @json_flag
 def audit(reference: str, call: str | None, as_json: bool) -> None:
-    """Show what each call of RUN saw, and how far each seat was kept from each other."""
+    """Show what each call of RUN saw, what each seat looked up, and how seats were kept apart."""
     journal = Journal()
     state = journal.state(reference)
     if call:
@@ -30,7 +36,8 @@ def audit(reference: str, call: str | None, as_json: bool) -> None:
             click.echo(printable(f"[system]\n{system}\n\n[user]\n{user}"))
     elif as_json:
         pairs = [pair._asdict() for pair in report.pairs(state)]
-        print_json({"run": state.id, "calls": report.calls(state), "pairs": pairs})
+        made = [lookups.as_json(it) for it in state.lookups_by(state.seats)]
+        print_json({"run": state.id, "calls": report.calls(state), "lookups": made, "pairs": pairs})
     else:
         _print(state)
 
@@ -41,6 +48,7 @@ def _print(state: RunState) -> None:
         for n, it in enumerate(state.requests, 1)
     ]
     print_table([("CALL", "PLACE", "SAW"), *calls], cut=False)
+    _print_lookups(state)
     pairs = {(pair.reader, pair.author): pair for pair in report.pairs(state)}
     seats = list(dict.fromkeys(reader for reader, _ in pairs))
     grid = [(r, *(pairs[r, a].grade if a != r else "-" for a in seats)) for r in seats]
@@ -53,6 +61,14 @@ def _print(state: RunState) -> None:
     used = {pair.grade for pair in pairs.values()}
     legend = [f"{grade}: {meaning}." for grade, meaning in report.MEANINGS.items() if grade in used]
     click.echo("\n".join(["", *legend, f"For a prompt: committee audit {state.id} --call NUMBER"]))
+
+
+def _print_lookups(state: RunState) -> None:
+    for _, group in groupby(state.lookups_by(state.seats), lambda lookup: lookup.place):
+        made = list(group)
+        who = ", ".join(state.names.get(seat, seat) for seat in made[0].seats)
+        heading = f"{who} looked up, for {made[0].place}"
+        show(terminal.draw(Section(heading, Items([lookups.described(it) for it in made]))))
 
 
 def _find(state: RunState, call: str) -> Requested:

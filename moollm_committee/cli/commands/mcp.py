@@ -2,17 +2,14 @@
 
 import asyncio
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import click
 
 from moollm_committee.cli.flags import flags, private_flag
-from moollm_committee.errors import InputError
-from moollm_committee.options import BudgetOptions, ModelOptions, only
-
-LEAST_SDK = (2, 4)
+from moollm_committee.mcp_sdk import require_sdk
+from moollm_committee.options import BudgetOptions, ModelOptions, ServerOptions, only
 
 
 @click.command()
@@ -25,29 +22,18 @@ LEAST_SDK = (2, 4)
 )
 @flags(ModelOptions)
 @flags(BudgetOptions)
+@flags(ServerOptions)
 @private_flag
 def mcp(folder: Path, private: bool, **given: Any) -> None:
     """Serve coding agents over the Model Context Protocol, on standard input and output.
 
-    A client chooses no model, endpoint or command, and gives no approval. The caps are for all of
-    its runs together.
+    A client chooses no model, endpoint, command or tool server, and gives no approval. The caps
+    are for all of its runs together.
     """
-    _require_sdk()
+    require_sdk()
     from moollm_committee.mcp_server.policy import ServerPolicy
     from moollm_committee.mcp_server.tools import serve
     from moollm_committee.runs import RunOptions
 
     with suppress(KeyboardInterrupt):
         asyncio.run(serve(ServerPolicy(folder, only(given, RunOptions), private)))
-
-
-def _require_sdk() -> None:
-    try:
-        found = metadata.version("mcp")
-    except metadata.PackageNotFoundError:
-        found = ""
-    if not found or tuple(map(int, found.split(".")[:2])) < LEAST_SDK:
-        cause = f"{found} is too old" if found else "is not installed"
-        raise InputError(
-            f"The MCP SDK {cause}.", 'Install it with: pip install "moollm-committee[mcp]"'
-        )

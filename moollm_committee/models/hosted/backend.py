@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 from msgspec.structs import replace
 
-from moollm_committee.errors import ProviderError
+from moollm_committee.errors import ProviderError, ToolsRefusedError
 from moollm_committee.messages import ModelSettings, Reply, Request, Usage
 from moollm_committee.models import failures
 from moollm_committee.models.backend import Backend, Model, Observer, RequestAdapted, RetryableError
@@ -17,7 +17,13 @@ from moollm_committee.models.hosted.bookkeeping import without_bookkeeping
 from moollm_committee.models.hosted.caching import caching_of
 from moollm_committee.models.hosted.claude import is_claude, with_output_config
 from moollm_committee.models.hosted.credentials import Credentials, credentials
-from moollm_committee.models.hosted.dialect import NO_TEMPERATURE, Dialect, no_effort
+from moollm_committee.models.hosted.dialect import (
+    ABOUT_THOUGHTS,
+    ABOUT_TOOLS,
+    NO_TEMPERATURE,
+    Dialect,
+    no_effort,
+)
 from moollm_committee.models.hosted.litellm_facts import (
     OLLAMA,
     facts,
@@ -66,12 +72,18 @@ class Hosted(Backend):
             window=model.window or self._facts.get("max_input_tokens"),
             # Of a model that is not listed, only its server can say. Room costs Ollama memory.
             reasons=bool(self._facts.get("supports_reasoning", is_unknown)),
-            tools=bool(self._facts.get("supports_function_calling", not self._is_listed)),
+            # For Ollama's older route, litellm only imitates tools, and forces a call of one.
+            tools=self._vendor != "ollama"
+            and bool(self._facts.get("supports_function_calling", not self._is_listed)),
             images=bool(self._facts.get("supports_vision", not self._is_listed)),
             caching=caching,
             own_temperature=bool(_GEMINI_3_OR_LATER.search(self._name)),
         )
-        self._dialect = Dialect(seed=self._takes(seed=1), marks=caching.marks if caching else None)
+        self._dialect = Dialect(
+            seed=self._takes(seed=1),
+            marks=caching.marks if caching else None,
+            format_beside_tools=self._is_listed and self._vendor in ("openai", "azure"),
+        )
         self._ollama_window = OllamaWindow(model.window)
         self._credentials = Credentials(None, model.api_base)
 
@@ -121,10 +133,13 @@ class Hosted(Backend):
             error = failures.explain(self.model.id, cause, *keys)
         if chunks is not None:  # The stream had begun.
             error.billed = True
+            raise error
+        complaint = error.message.partition(": ")[2]
+        if self._refuses_tools(complaint, request, observer):
+            raise ToolsRefusedError(error.message)
         # A call in flight beside this one may have met the same rejection first.
-        elif error.fault == "rejected" and (
-            dialect != self._dialect
-            or self._adapt(error.message.partition(": ")[2], request, observer)
+        if error.fault == "rejected" and (
+            dialect != self._dialect or self._adapt(complaint, request, observer)
         ):
             raise RequestAdapted
         raise error
@@ -201,6 +216,16 @@ class Hosted(Backend):
         if self._list_price and draft.is_metered:
             return self._list_price.cost(draft.usage)
         return self.cost(read, written)
+
+    def _refuses_tools(self, complaint: str, sent: Request, observer: Observer) -> bool:
+        """Servers say so with any status. Earlier calls may be at fault, if the model changed."""
+        if sent.has_tool_calls:
+            return bool(ABOUT_THOUGHTS.search(complaint) or ABOUT_TOOLS.search(complaint))
+        if sent.tools and ABOUT_TOOLS.search(complaint.replace(self._name, "")):
+            self.profile = replace(self.profile, tools=False)
+            observer.notice(f"{self.model.id} refuses tools, so it cannot call them itself.")
+            return True
+        return False
 
     def _adapt(self, complaint: str, sent: Request, observer: Observer) -> bool:
         if change := self._dialect.adapted(complaint, sent):

@@ -24,6 +24,9 @@ _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unknown|unrecogni|extra 
 _NUMBER = re.compile(r"\b\d{1,3}(?:,\d{3})+\b|\b\d{1,9}\b")
 _LEAST_STATED, _LEAST_GUESSED = 16, 256  # Tokens.
 
+ABOUT_TOOLS = re.compile(r"(\b|_)tools?(\b|_)|function.?call", re.IGNORECASE)
+ABOUT_THOUGHTS = re.compile(r"signature|thinking|reasoning", re.IGNORECASE)
+
 NO_TEMPERATURE = "takes no temperature, so it uses its own"
 
 
@@ -44,6 +47,8 @@ class Dialect(Struct, frozen=True):
     schemas: bool = True
     refused_schemas: frozenset[str] = frozenset()  # Their digests.
     json_mode: bool = True
+    # Most servers hold a reply to its format from the first token, so no tool can be called.
+    format_beside_tools: bool = False
     limit: Literal["max_tokens", "max_completion_tokens"] | None = "max_tokens"
     ceiling: int | None = None  # The highest limit that the server may take.
 
@@ -106,6 +111,8 @@ class Dialect(Struct, frozen=True):
         return is_wanted and digest(strict(request.schema)) not in self.refused_schemas
 
     def _response_format(self, request: Request) -> dict[str, Any] | None:
+        if request.tools and not self.format_beside_tools:
+            return None
         if request.schema and self._takes_schema(request):
             named = {"name": "reply", "strict": True, "schema": strict(request.schema)}
             return {"type": "json_schema", "json_schema": named}

@@ -8,10 +8,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from moollm_committee.messages import Reply, Request, ToolCall, Usage, estimate_tokens
+from moollm_committee.messages import Reply, Request, Thoughts, ToolCall, Usage, estimate_tokens
 from moollm_committee.models.backend import Observer
 from moollm_committee.models.hosted.content_parts import join_parts, whole_response
 from moollm_committee.models.hosted.pricing import reported_cost
+from moollm_committee.text import well_formed
 
 REPLY_TIMEOUT = 600.0  # For a whole reply, or for the first word of a streamed one.
 TOKENS_IN_TIME = 15_000  # A reply with more room than this has more time, in proportion.
@@ -19,6 +20,7 @@ STALL_TIMEOUT = 60.0  # Between two pieces of a streamed reply.
 
 _ENDS_IN_JSON = re.compile(r"\}\s*(```\s*)?\Z")
 _WORD = re.compile(r"[^\W_]{1,12}")
+_SIGNED = ("thinking_blocks", "reasoning_items", "reasoning_details")
 _LEAST_MISSING = 500  # Tokens. A smaller shortfall proves nothing.
 
 
@@ -31,6 +33,7 @@ class RawReply:
     refusal: str = ""
     finish: str = ""
     calls: list[ToolCall] = field(default_factory=list)
+    signed: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # By litellm's names.
     usage: Any = None  # In litellm's form.
     reported_cost: float | None = None
 
@@ -48,10 +51,14 @@ class RawReply:
         self.thought += getattr(message, "reasoning_content", None) or ""
         self.refusal += getattr(message, "refusal", None) or extras.get("refusal") or ""
         self.finish = finish or self.finish
+        for name in _SIGNED:
+            for piece in getattr(message, name, None) or extras.get(name) or ():
+                _add_thought(self.signed.setdefault(name, []), dict(piece))
         for piece in getattr(message, "tool_calls", None) or ():
-            arguments = piece.function.arguments or ""
+            arguments = well_formed(piece.function.arguments or "")
             if piece.function.name:  # In a stream, only a call's first piece names it.
-                self.calls.append(ToolCall(piece.id, piece.function.name, arguments))
+                id, name = piece.id or f"call_{len(self.calls)}", well_formed(piece.function.name)
+                self.calls.append(ToolCall(id, name, arguments))
             elif self.calls:
                 last = self.calls[-1]
                 self.calls[-1] = replace(last, arguments=last.arguments + arguments)
@@ -88,7 +95,20 @@ class RawReply:
         # A server that waits for an end-of-thought mark files the answer as a thought if none
         # comes. JSON in the middle of a thought is only a draft.
         text = self.thought if is_silent and _ENDS_IN_JSON.search(self.thought) else self.text
-        return Reply(text, usage, self.is_cut_off, refusal, self.is_metered, tuple(self.calls))
+        reply = Reply(text, usage, self.is_cut_off, refusal, self.is_metered, tuple(self.calls))
+        plain = {"reasoning_content": well_formed(self.thought)} if self.thought else {}
+        thoughts = self.calls and (self.signed or plain)
+        return replace(reply, thoughts=Thoughts(thoughts)) if thoughts else reply
+
+
+def _add_thought(blocks: list[dict[str, Any]], piece: dict[str, Any]) -> None:
+    """A stream gives a block's words in pieces, and then the signature that closes it."""
+    last = blocks[-1] if blocks else {}
+    words = next((key for key in ("thinking", "text") if key in last), None)
+    if words and last.get("type") == piece.get("type") and not last.get("signature"):
+        last |= piece | {words: (last[words] or "") + (piece.get(words) or "")}
+    else:
+        blocks.append(piece)
 
 
 def time_allowed(request: Request) -> float:

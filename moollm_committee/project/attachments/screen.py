@@ -27,7 +27,10 @@ PRIVATE_RECORD = "is a record with private knowledge in it."
 
 _PRIVATE_RECORD = re.compile(r"\s+".join(map(re.escape, INCLUDED.split())) + r"[<\s]")
 _RECORDS = {".git", ".committee"}
-_IN_OUR_HOME = ("config.yml", "config.yaml", "console.json", "executions", "journal.db", "locks")
+_IN_OUR_HOME = (
+    *("config.yml", "config.yaml", "console.json"),
+    *("executions", "journal.db", "locks", "workspaces"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +47,8 @@ class Policy:
 
 class Screen:
     """Close it when done. `notes` tells of whatever it changed, or could not find out."""
+
+    longest = limits.CHARACTERS
 
     def __init__(self, project: Path, policy: Policy) -> None:
         self.project = project.resolve()
@@ -127,8 +132,8 @@ class Screen:
         """The file's text with its secrets masked. Raises InputError if it cannot be sent."""
         self.check_named(path)
         file = extract(path, self.name(path))
-        if len(file.text) > limits.CHARACTERS:
-            cause = f"is over the limit of {limits.CHARACTERS:,} characters."
+        if len(file.text) > self.longest:
+            cause = f"is over the limit of {self.longest:,} characters."
             raise InputError(cause, "Attach the part that matters.")
         if holds_private_key(file.text):
             raise InputError(PRIVATE_KEY, "Attach a copy without the key.")

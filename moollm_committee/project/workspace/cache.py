@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 
 from moollm_committee.digests import text_digest
-from moollm_committee.specs.config import cache_folder
+from moollm_committee.specs.config import index_folder
 
 KEPT_DAYS = 30
 KEPT_FOLDERS = 20
@@ -36,7 +36,7 @@ class IndexCache:
     """No fault of the cache stops a run. At worst the folder is read again."""
 
     def __init__(self, root: Path) -> None:
-        self._folder = cache_folder() / "workspaces"
+        self._folder = index_folder()
         self._key = text_digest(str(root))[:16]
 
     def load(self, into: sqlite3.Connection) -> None:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError
-from moollm_committee.project.attachments.formats import blank_pages
+from moollm_committee.project.attachments.formats import READERS, blank_pages, suffix_of
+from moollm_committee.project.attachments.readers.writing import unread_parts
 from moollm_committee.project.attachments.screen import PRIVATE_KEY, name_in
 from moollm_committee.project.workspace.cache import IndexCache
 from moollm_committee.project.workspace.index import SearchIndex
@@ -16,7 +17,7 @@ from moollm_committee.project.workspace.names import unused
 from moollm_committee.project.workspace.visibility import WorkspaceScreen, stamp_of
 from moollm_committee.redaction import known_secrets
 from moollm_committee.specs.attachment import Attachment
-from moollm_committee.text import plural
+from moollm_committee.text import listed, plural
 
 _NAMED = 3
 _REASONS = 6
@@ -99,9 +100,12 @@ def _notes(index: SearchIndex, screen: WorkspaceScreen) -> Iterator[str]:
     yield from _grouped("Left out of the workspace", left_out)
     yield from _grouped("Listed but not searched", {n: it.problem for n, it in files if it.problem})
     if masked := {name: it.masked for name, it in files if it.masked}:
-        yield f"Masked {plural(sum(masked.values()), 'secret')} in {_some(list(masked))}."
+        yield f"Masked {plural(sum(masked.values()), 'secret')} in {listed(list(masked), _NAMED)}."
     if scans := [name for name, it in files if it.pages and blank_pages(index.read(name))]:
-        yield f"Some pages have no text, and cannot be searched, in {_some(scans)}."
+        yield f"Some pages have no text, and cannot be searched, in {listed(scans, _NAMED)}."
+    converted = (name for name, it in files if suffix_of(name) in READERS and not it.problem)
+    if partial := [name for name in converted if unread_parts(index.read(name).text)]:
+        yield f"Some parts, such as pictures, were not read in {listed(partial, _NAMED)}."
     yield from screen.notes[:_NAMED]
     if more := len(screen.notes[_NAMED:]):
         yield f"There are {more:,} more notes like these."
@@ -113,11 +117,6 @@ def _grouped(outcome: str, reasons: Mapping[str, str]) -> Iterator[str]:
         groups[why].append(name)
     largest = sorted(groups.items(), key=lambda group: -len(group[1]))
     for why, names in largest[:_REASONS]:
-        yield f"{outcome}: {_some(names)}. {'Each' if names[1:] else 'It'} {why}"
+        yield f"{outcome}: {listed(names, _NAMED)}. {'Each' if names[1:] else 'It'} {why}"
     if others := [name for _, names in largest[_REASONS:] for name in names]:
-        yield f"{outcome} for other reasons: {_some(others)}."
-
-
-def _some(names: list[str]) -> str:
-    more = len(names[_NAMED:])
-    return ", ".join(names[:_NAMED]) + (f" and {more:,} more" if more else "")
+        yield f"{outcome} for other reasons: {listed(others, _NAMED)}."

@@ -12,7 +12,7 @@ from moollm_committee.errors import InputError
 from moollm_committee.project.attachments.folders import Folder
 from moollm_committee.project.attachments.screen import Policy, Screen
 from moollm_committee.project.batch_folder import is_batch_folder
-from moollm_committee.specs.config import cache_folder
+from moollm_committee.specs.config import cache_folder, index_folder
 
 SETTLED_SECONDS = 2  # The coarsest clock of any file system.
 
@@ -22,11 +22,15 @@ _NARROW = "Choose a smaller folder, or leave files out with --exclude."
 class WorkspaceScreen(Screen):
     """Stricter than for attached files, since here the user has named none of them."""
 
+    longest = limits.WORKSPACE_CHARACTERS
+
     def __init__(self, root: Path, project: Path, policy: Policy) -> None:
         super().__init__(project, replace(policy, by_user=False))
         self.root = root
         self.left_out: dict[Path, str] = {}
-        self._closed = {cache_folder().resolve(): "holds a tool's own records."}
+        self._closed = {
+            it.resolve(): "holds a tool's own records." for it in (cache_folder(), index_folder())
+        }
         if not root.is_relative_to(outputs := (self.project / ".dev").resolve()):
             self._closed[outputs] = "holds what earlier runs wrote."
 

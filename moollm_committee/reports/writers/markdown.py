@@ -12,6 +12,7 @@ from moollm_committee.reports.blocks import (
     Compound,
     Contribution,
     Fields,
+    Folded,
     Items,
     Quote,
     Report,
@@ -65,19 +66,23 @@ def _document(document: Report) -> Iterator[str]:
 
 
 def _round(round: Round) -> str:
-    summary = html.escape(printable(one_line(round.title)))
-    span = round.span and f" ({round.span})"
-    parts = [f"<details>\n<summary>{summary}{span}</summary>"]
+    parts: list[str] = []
     for caption, turns in round.strands:
         parts += [caption and f"*{caption}*", *map(_turn, turns)]
-    return _joined([*parts, *map(_block, round.notes), "</details>"])
+    span = round.span and f" ({round.span})"
+    return _details(round.title + span, [*parts, *map(_block, round.notes)])
+
+
+def _details(summary: str, parts: Iterable[str]) -> str:
+    summary = html.escape(printable(one_line(summary)))
+    return _joined([f"<details>\n<summary>{summary}</summary>", *parts, "</details>"])
 
 
 def _turn(turn: Contribution) -> str:
     who = f"**{turn.number}. {_line(turn.speaker)}".rstrip() + f"** {_line(turn.aside)}".rstrip()
     marks = [turn.vote and _cell(turn.vote), turn.revises and f"*revises {turn.revises}*"]
     header = " · ".join(mark for mark in (who, *marks) if isinstance(mark, str))
-    return _joined([header, _quoted(_block(turn.body))])
+    return _joined([header, _block(turn.lookups or ""), _quoted(_block(turn.body))])
 
 
 def _block(block: Block) -> str:
@@ -93,6 +98,8 @@ def _block(block: Block) -> str:
             return _quoted(f"{_prose(text)}\n\n— {_line(source)}")
         case Table():
             return _table(block)
+        case Folded(summary, body):
+            return _details(summary, [_block(body)])
         case Arguments():
             return _joined([*_threads(block), *map(_prose, block.notes)])
         case Compound():

@@ -15,6 +15,7 @@ from moollm_committee.reports.blocks import (
     Compound,
     Contribution,
     Fields,
+    Folded,
     Items,
     Line,
     Quote,
@@ -57,7 +58,8 @@ def _draw(block: Block | Round) -> RenderableType:
         case Round():
             return Group(heading(block.title), *_round(block), *map(_draw, block.notes))
         case Contribution():
-            return Group(*[_header(block)] * bool(block.speaker), _indented(block.body))
+            parts = filter(None, [block.lookups, block.body])
+            return Group(*[_header(block)] * bool(block.speaker), *map(_indented, parts))
         case Table(in_words=""):
             return _table(block)
     return KeepIndent(Text("\n").join(_lines(block)))
@@ -75,6 +77,8 @@ def _lines(block: Block) -> list[Text]:
             return [line for item in blocks for line in _led(Text("- "), _lines(item))]
         case Table(in_words="", rows=rows):
             return [Text("  ").join(map(_cell, row)) for row in rows]
+        case Folded(summary):
+            return [literal(f"▸ {summary}", "dim")]
         case Compound():
             return _lines(block.parts())
         case Table(in_words=text) | Arguments(in_words=text) | Code(text):

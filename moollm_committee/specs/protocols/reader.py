@@ -215,6 +215,9 @@ class _Reader:
         for name, kinds in needs.items():
             if Selector(name) not in sees and any(part.kind in kinds for part in returns.parts()):
                 sees = (*sees, Selector(name))
+        tools = self.tools(keys, at)
+        if Selector("files") not in sees and {*tools} & {*definitions.FILE_TOOLS}:
+            sees = (*sees, Selector("files"))
         role = self.roles.get(keys["ask"], Role())
         passed = ("who", "per", "anonymous", "private", "approval", "quorum", "temperature")
         return Ask(
@@ -228,8 +231,19 @@ class _Reader:
             lead_ins=self.lead_ins(keys.get("lead_in"), returns, (*at, "lead_in")),
             checks=_checks(keys.get("check", [])),
             small=self.small_form(keys.get("small", {}), returns, (*at, "small")),
+            tools=tools,
+            max_lookups=keys.get("max_lookups", definitions.USUAL_LOOKUPS) if tools else 0,
             **_given(keys, *passed),
         )
+
+    def tools(self, keys: dict[str, Any], at: Location) -> tuple[str, ...]:
+        named = keys.get("tools", ())
+        if named and keys["ask"] == HUMAN:
+            self.document.report((*at, "tools"), "a person is given no tools.", "Remove it.")
+        if keys.get("max_lookups") and "tools" not in keys:
+            cause = "this step has nothing to look things up with."
+            self.document.report((*at, "max_lookups"), cause, "Add tools: all, or list them.")
+        return tuple(it for it in definitions.TOOLS if it in named or "all" in named)
 
     def small_form(self, keys: dict[str, Any], own: Shape, at: Location) -> SmallForm:
         if "returns" not in keys:

@@ -89,7 +89,7 @@ def _steps(
     steps: list[tuple[Step, Location]] = []
     leaders = []
     for key, task in keys.items():
-        step: Step = {"ask": MEMBERS, "prompt": task + goal}
+        step: Step = {"ask": MEMBERS, "prompt": task + goal, "tools": "all", "max_lookups": 3}
         if leader := LEADER.fullmatch(key):
             step |= {"ask": leader[1], "quorum": 0}
             leaders.append(leader[1])

@@ -105,6 +105,8 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     quorum: int | None = None
     temperature: int | float | None = None  # A stored 0 that came back as 0.0 would digest anew.
     small: SmallForm = SAME_FORM
+    tools: tuple[str, ...] = ()  # Of `definitions.TOOLS`.
+    max_lookups: int = 0
 
     def worded_for(self, small: bool) -> "Ask":
         if not small:

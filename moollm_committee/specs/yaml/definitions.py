@@ -11,6 +11,10 @@ PROFILES = ["small", "capable"]
 STAGES = ["DEBATE", "SYNTHESIZE"]
 MAX_REPEAT = 20
 MAX_REVISIONS = 10
+FILE_TOOLS = ("list_files", "search", "read_file")
+SERVER_TOOLS = "mcp"  # Those of whichever servers the user gives the run.
+TOOLS = (*FILE_TOOLS, "calculate", SERVER_TOOLS)
+USUAL_LOOKUPS, MAX_LOOKUPS = 6, 50
 
 
 def _rule(kind: str, about: str, short: str = "", **rules: Any) -> Rule:
@@ -194,6 +198,12 @@ STEPS: dict[str, Definition] = {
             "What a small model is given instead.",
             {"prompt": text("A shorter task, as a template."), "returns": _RETURNS},
         ),
+        "tools": items("What a seat may use first.", text("A tool.", allowed=[*TOOLS, "all"])),
+        "max_lookups": whole(
+            f"The most uses of tools in one turn. The default is {USUAL_LOOKUPS}.",
+            min=0,
+            max=MAX_LOOKUPS,
+        ),
         "check": items("Conditions on the reply.", block("A condition.", _CHECK)),
         "quorum": whole("The fewest replies to go on with. The default is a majority.", min=0),
         "temperature": number("Sampling temperature, for seats that set none.", min=0, max=2),
@@ -277,6 +287,15 @@ _COMMAND = {
     "timeout": number("Seconds before it is ended.", min=0.01),
 }
 
+_TOOL_SERVER = {
+    "run": items("The program and its arguments.", empty=False),
+    "env": items("The names of the environment variables that the program is given."),
+    "url": text("Its address, if it is not a program to start.", empty=False),
+    "api_key_env": text("The name of the environment variable that holds the address's key."),
+    "allow": items("The tools to offer. By default, those that it marks as read-only."),
+    "timeout": number("Seconds to wait for it to start, and for each answer.", min=0.01),
+}
+
 CONFIG: Definition = {
     "model": text("The default model.", empty=False),
     "seats": table("Default models, by seat or role.", text("A model.", empty=False)),
@@ -286,5 +305,8 @@ CONFIG: Definition = {
     "max_calls": whole("The most requests that a run may make.", min=0),
     "commands": table(
         "Programs that exec steps may run.", block("A command.", _COMMAND, short="run")
+    ),
+    "tools": table(
+        "MCP servers, for --tool to name.", block("A server.", _TOOL_SERVER, short="run")
     ),
 }

@@ -111,7 +111,7 @@ async def set_input(session: Session, text: str) -> None:
         changes = {
             "inputs": {name if name in session.options.get("inputs", {}) else key: read or None}
         }
-    elif key in SETTABLE:
+    elif key := next((it for it in (key, f"{key}s") if it in SETTABLE), ""):  # As in --tool.
         changes = {key: from_text(key, value) if value else None}
     else:
         known = [*plan.protocol.inputs, *(it.replace("_", "-") for it in SETTABLE)]

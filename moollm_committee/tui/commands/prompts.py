@@ -31,12 +31,13 @@ def title_of(state: RunState, requested: Requested) -> str:
 def exchange(journal: Journal, state: RunState, requested: Requested) -> Iterator[RenderableType]:
     request, replies = journal.request(requested.request), state.replies.get(requested.place, [])
     settings = request.settings
-    texts = [part for part in request.messages[-1].parts if isinstance(part, Text)]
+    tries = [reply for reply in replies if not (reply.tool_calls or reply.is_query)]
+    texts = [part for part in request.messages[1].parts if isinstance(part, Text)]
     facts = [
         requested.model,
         settings.temperature is not None and f"temperature {settings.temperature:g}",
         settings.effort and f"effort {settings.effort}",
-        len(replies) > 1 and f"the last of {plural(len(replies), 'attempt')}",
+        len(tries) > 1 and f"the last of {plural(len(tries), 'attempt')}",
         requested.reused and "answered from the run that this is a fork of",
     ]
     yield literal(" · ".join(fact for fact in facts if fact), "dim")
@@ -44,6 +45,7 @@ def exchange(journal: Journal, state: RunState, requested: Requested) -> Iterato
         "Instructions": request.text("system"),
         "Material": "\n\n".join(part.text for part in texts if part.shared),
         "For this turn alone": "\n\n".join(part.text for part in texts if not part.shared),
+        "Its look-ups": "\n\n".join(message.text for message in request.messages[2:]),
         "The reply": replies[-1].text if replies else "",
         "The schema that it was held to": json.dumps(request.schema, ensure_ascii=False),
     }

@@ -6,10 +6,12 @@ import re
 import pytest
 
 from moollm_committee.engine.aids import shortened
+from moollm_committee.engine.citing import Citable
 from moollm_committee.engine.prompts import attachment
 from moollm_committee.engine.schemas import SchemaBuilder
 from moollm_committee.models.embedded.blanks import BlankFiller
 from moollm_committee.rules.citations import locate
+from moollm_committee.runs import Client
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.protocols.shapes import Shape
 from tests.support.calling import BALLOT
@@ -111,7 +113,8 @@ def test_the_lead_follows_the_choice():
 
 def test_a_quotation_can_only_be_a_passage_of_its_file():
     files = [Attachment("cart.py", CART), Attachment("tax.py", "Not in view.")]
-    citation = SchemaBuilder((), files, list).schema(Shape("citation"))
+    plan = Client().plan({"question": "Is it?", "attachments": files})
+    citation = SchemaBuilder((), Citable(plan), list).schema(Shape("citation"))
     real = ["def total(prices):", 'return sum(prices) # "Net".', "Tax comes later."]
     invented = ["return sum(prices) * 2", "x = 1", PROMPT[1], "## File: cart.py"]
     quotes = [it for it in real + invented if accepts(citation, {"file": "cart.py", "quote": it})]

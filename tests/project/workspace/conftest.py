@@ -7,11 +7,9 @@ from moollm_committee.project.attachments.screen import Policy
 from moollm_committee.project.workspace.files import Workspace
 
 
-@pytest.fixture(autouse=True)
-def cache(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda app: folder)
-    return folder / "workspaces"
+@pytest.fixture
+def cache(home):
+    return home / "workspaces"
 
 
 @pytest.fixture

@@ -1,0 +1,46 @@
+"""What a seat can cite: the files in its prompt, and the passages that it has looked up."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from moollm_committee.journal.events import LookedUp
+from moollm_committee.messages import Schema
+from moollm_committee.record import Passage
+from moollm_committee.rules.citations import file_meant, locate, locate_among
+from moollm_committee.specs.plan import Plan
+
+
+class Citable:
+    """`lookups` gives the seat's so far, which grow while it investigates."""
+
+    def __init__(self, plan: Plan, lookups: Callable[[], Iterable[LookedUp]] = tuple) -> None:
+        self._shown = {file.name: file for file in plan.shown_files if not file.picture}
+        self._has_more = plan.has_more_to_find
+        self._lookups = lookups
+
+    def file_schema(self, small: bool) -> Schema | None:
+        """None if there is nothing to cite. A small model chooses among the files in sight."""
+        if not self._has_more:
+            return {"type": "string", "enum": list(self._shown)} if self._shown else None
+        if small and (names := self._names(list(self._lookups())[-1:])):
+            return {"type": "string", "enum": names}
+        return {"type": "string", "description": "a file that you have read, or a tool's name"}
+
+    def check(self, file: str, quote: str) -> dict[str, Any]:
+        lookups = list(self._lookups())
+        name = file_meant(file, self._names(lookups))
+        if shown := self._shown.get(name):
+            place = locate(quote, shown.text, shown.pages)
+            if shown.is_hearsay and place["found"]:
+                place |= {"found": False, "said": True}
+        else:
+            place = locate_among(quote, [it for it in _passages(lookups) if it.file == name])
+            place |= {} if place["found"] else {"unread": True}
+        return {"_type": "citation", "file": name, "quote": quote, **place}
+
+    def _names(self, lookups: Iterable[LookedUp]) -> list[str]:
+        return list(dict.fromkeys([*self._shown, *(it.file for it in _passages(lookups))]))
+
+
+def _passages(lookups: Iterable[LookedUp]) -> Iterator[Passage]:
+    return (passage for lookup in lookups for passage in lookup.output.passages)

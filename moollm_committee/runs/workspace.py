@@ -1,0 +1,116 @@
+"""A run's workspace: which folder it is, and whether it has changed under the run."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from moollm_committee.errors import InputError
+from moollm_committee.journal.events import Indexed
+from moollm_committee.journal.state import RunState
+from moollm_committee.project.attachments.collect import attach
+from moollm_committee.project.attachments.screen import Screen, name_in
+from moollm_committee.runs.attachments import Convened, shared_policy
+from moollm_committee.runs.options import RunOptions
+from moollm_committee.specs.library import Library
+from moollm_committee.specs.plan import Plan, WorkspaceScope
+from moollm_committee.specs.protocols.types import Ask
+from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
+from moollm_committee.text import listed
+
+
+def scope(
+    options: RunOptions, library: Library, convened: Convened, parent: Plan | None
+) -> WorkspaceScope | None:
+    """Whatever was kept from the parent's seats is kept from a fork's."""
+    project, earlier = library.project, _moved(parent, library.project)
+    if not (written := options.get("workspace") or (earlier and earlier.root)):
+        return None
+    policy = shared_policy(options, library, [convened])
+    with closing(Screen(project, policy)) as screen:
+        root = screen.absolute(str(written))
+        try:
+            screen.check_named(root)
+        except InputError as error:
+            raise InputError(
+                f"The workspace {written} {error.message}", "Choose another."
+            ) from error
+    if "workspace" in options:
+        check_folder(root)
+    withheld = {name_in(project, path): why for path, why in policy.withheld.items()}
+    return WorkspaceScope(
+        name_in(project, root),
+        (*(earlier.exclude if earlier else ()), *policy.exclude),
+        (earlier.withheld if earlier else {}) | withheld,
+        tuple(dict.fromkeys(name_in(project, path) for path in policy.cards)),
+    )
+
+
+def check_folder(root: Path) -> None:
+    if root.is_file():
+        raise InputError(f"The workspace {root} is a file.", "Attach it with --file.")
+    if not root.is_dir():
+        raise InputError(f"The workspace {root} does not exist.", "Name a folder.")
+
+
+def check_usable(plan: Plan) -> None:
+    """A run that ignored its workspace or its servers would pass for one that had used them."""
+    steps = (step for step in plan.protocol.all_steps() if isinstance(step, Ask))
+    declared = {tool for step in steps for tool in step.tools}
+    for given, kinds, flag in (
+        (plan.workspace, FILE_TOOLS, "--workspace"),
+        (plan.servers, [SERVER_TOOLS], "--tool"),
+    ):
+        if given and declared.isdisjoint(kinds):
+            raise InputError(
+                f"No step of {plan.protocol.name} has the tools to use {flag}.",
+                "Add tools: all to the steps that should, or choose another --protocol.",
+            )
+
+
+def changes(
+    state: RunState, parent: RunState | None, now: Indexed, versions: dict[str, str]
+) -> Iterator[str]:
+    """A note if look-ups that the run keeps were made in other files than today's `versions`."""
+    earlier = state if state.indexed else parent
+    if not earlier or earlier.indexed in (None, now) or not earlier.lookups:
+        return
+    outputs = (it.output for made in earlier.lookups.values() for it in made)
+    read = {file: version for output in outputs for file, version in output.versions.items()}
+    changed = sorted(file for file, version in read.items() if versions.get(file) != version)
+    since = "this run began" if earlier is state else f"run {earlier.id}"
+    which = (
+        f"including {listed(changed)}, which seats read"
+        if changed
+        else "in no file that a seat read"
+    )
+    yield (
+        f"The workspace has changed since {since}, {which}. Earlier look-ups are kept as they "
+        "were. To make them again, fork the run with --from 1."
+    )
+
+
+def stale_attachments(parent: RunState, fork: Plan) -> list[str]:
+    """Notes on the files that a fork keeps as its parent read them, and that now differ."""
+    project, notes = Path(parent.plan.project), []
+    for file in (file for file in fork.files if file in parent.plan.files):
+        with suppress(OSError, InputError):
+            is_newer = (project / file.name).stat().st_mtime > parent.created
+            if is_newer and attach([file.name], project).files != [file]:
+                notes.append(
+                    f"{file.name} has changed since run {parent.id}, and this fork has it as it "
+                    f"was. For today's, add --file {file.name}."
+                )
+    return notes
+
+
+def _moved(parent: Plan | None, project: Path) -> WorkspaceScope | None:
+    """The parent's, with paths that start at `project`. A fork can be made from any folder."""
+    if not (parent and parent.workspace):
+        return None
+    earlier = parent.workspace
+
+    def name(path: str) -> str:
+        return name_in(project, Path(parent.project, path))
+
+    withheld = {name(path): why for path, why in earlier.withheld.items()}
+    return WorkspaceScope(name(earlier.root), earlier.exclude, withheld)

@@ -1,0 +1,44 @@
+"""Runs a model's Python in Monty: another process, whose interpreter has no files or network."""
+
+import sys
+
+from pydantic_monty import (
+    AsyncMonty,
+    CollectString,
+    MontyError,
+    MontyRuntimeError,
+    MontySyntaxError,
+    ResourceLimits,
+)
+
+from moollm_committee import limits
+from moollm_committee.record import ToolOutput
+
+_LIMITS = ResourceLimits(
+    max_feed_duration_secs=limits.CALCULATION_SECONDS,
+    max_memory=limits.CALCULATION_BYTES,
+    max_total_sleep_secs=0,
+)
+_MOST_PRINTED = 1 << 20
+_SILENT = "It printed nothing. Use print, or end with an expression."
+
+
+async def calculate(code: str) -> ToolOutput:
+    printed = CollectString(_MOST_PRINTED)
+    try:
+        # A worker starts in milliseconds, so each has its own and inherits nothing.
+        async with AsyncMonty() as pool, pool.checkout(limits=_LIMITS) as session:
+            value = await session.feed_run(code, print_callback=printed)
+        text = printed.output + ("" if value is None else _written(value))
+    except (MontyRuntimeError, MontySyntaxError) as error:
+        return ToolOutput(f"{error.display()}\n{printed.output}".strip(), failed=True)
+    except (MontyError, OSError) as error:  # The worker crashed, or could not be started.
+        return ToolOutput(str(error), failed=True)
+    return ToolOutput(text.rstrip() or _SILENT)
+
+
+def _written(value: object) -> str:
+    try:
+        return str(value)
+    except ValueError:
+        return f"(It has over {sys.get_int_max_str_digits():,} digits.)"

@@ -1,0 +1,52 @@
+import pytest
+
+from moollm_committee import limits
+from moollm_committee.tools import calculator
+from moollm_committee.tools.calculator import calculate
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [
+        ("round(sum(100 * 1.05**n for n in range(36)))", "9584"),
+        ("print(f'{48000:,}')\n2 + 2", "48,000\n4"),
+        ("import statistics\nstatistics.median([1, 5, 9])", "5"),
+        ("from decimal import Decimal\nDecimal('0.1') + Decimal('0.2')", "0.3"),
+        ("import datetime, itertools, json, math, re\nmath.sqrt(4)", "2.0"),
+        ("x = 1", "It printed nothing"),
+        ("10 ** 10_000", "(It has over 4,300 digits.)"),
+    ],
+)
+async def test_it_shows_what_is_printed_and_the_last_value(code, shown):
+    output = await calculate(code)
+    assert output.text.startswith(shown) and not output.failed
+
+
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("open('mine.txt').read()", "PermissionError"),
+        ("from pathlib import Path\nPath('mine.txt').write_text('gone')", "PermissionError"),
+        ("import os\nos.environ", "not supported"),
+        ("import socket", "ModuleNotFoundError"),
+        ("import subprocess", "ModuleNotFoundError"),
+        ("import time\ntime.sleep(60)", "TimeoutError"),
+        ("while True: pass", "TimeoutError"),
+        (f"[0] * {limits.CALCULATION_BYTES}", "MemoryError"),
+        ("while True: print('x' * 1000)", "MemoryError"),
+        ("def f(): f()\nf()", "RecursionError"),
+        ("def f(:", "SyntaxError"),
+    ],
+)
+async def test_it_is_held_to_arithmetic(code, error, project, monkeypatch):
+    if error == "TimeoutError":
+        monkeypatch.setitem(calculator._LIMITS, "max_feed_duration_secs", 0.1)
+    (mine := project / "mine.txt").write_text("Mine.")
+    output = await calculate(code)
+    assert output.failed and error in output.text
+    assert mine.read_text() == "Mine."
+
+
+async def test_nothing_is_kept_between_calls():
+    await calculate("secret = 7")
+    assert "NameError" in (await calculate("secret")).text
