@@ -8,6 +8,7 @@ from benchmarks.loopback import ROOT
 PARTS = (
     "engine",
     "cost",
+    "request_size",
     "startup",
     "labelling",
     "rendering",

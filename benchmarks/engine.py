@@ -31,11 +31,15 @@ async def deliberate(url: str, protocol: str, stream: bool = False, **more: obje
 
 
 def waits(state: RunState) -> int:
-    """The critical path: one wait for each round of calls or, where seats take turns, each turn."""
+    """The critical path: the calls of each round's longest turn, or of all that go in turn."""
     steps = state.plan.protocol.all_steps()
     in_turns = {step.id for step in steps if isinstance(step, Ask) and step.in_turns}
     step_of = {began.round: began.step for began in state.rounds}
-    return len({it.place if step_of[it.round] in in_turns else it.round for it in state.requests})
+    longest: dict[object, int] = {}
+    for it in state.requests:
+        group = it.place if step_of[it.round] in in_turns else it.round
+        longest[group] = max(longest.get(group, 0), len(state.replies[it.place]))
+    return sum(longest.values())
 
 
 def critical_path(url: str, protocol: str, stream: bool) -> Ratio:
@@ -60,6 +64,21 @@ def critical_path_with_cache(url: str) -> Ratio:
     steps = waits(state) + sum(seen["stream"] for seen in log)  # Only one that goes ahead streams.
     name = "Time over the critical path, adversarial-committee, 200 KB file cached"
     return Ratio(name, span(log) / (steps * DELAY), 1.05, detail=f"({steps} in sequence)")
+
+
+def critical_path_with_lookups() -> Ratio:
+    """Each turn that has tools makes two or three look-ups at once, and then replies."""
+    uses = {
+        "search": {"query": "fork reuses a reply"},
+        "calculate": {"code": "sum(1.05**n for n in range(36))"},
+        "read_file": {"path": "runs.md"},
+    }
+    with model_server(DELAY, use=uses) as url:
+        state = asyncio.run(deliberate(url, "adversarial-committee", workspace=ROOT / "docs"))
+        log, lookups = requests_seen(url), sum(map(len, state.lookups.values()))
+    detail = f"({lookups} look-ups, {len(log)} calls, {waits(state)} in sequence)"
+    name = "Time over the critical path, adversarial-committee, with look-ups"
+    return Ratio(name, span(log) / (waits(state) * DELAY), 1.05, detail=detail)
 
 
 def span(log: list[dict]) -> float:
@@ -88,7 +107,12 @@ def measure() -> list[Ratio]:
     with scratch(), model_server(DELAY, DISAGREEMENT) as url:
         protocols = sorted(Client().library.names("protocol"))
         paths = [critical_path(url, name, stream) for stream in (False, True) for name in protocols]
-        return [*paths, critical_path_with_cache(url), prefix_reuse(url)]
+        return [
+            *paths,
+            critical_path_with_cache(url),
+            critical_path_with_lookups(),
+            prefix_reuse(url),
+        ]
 
 
 if __name__ == "__main__":

@@ -18,10 +18,15 @@ COMMITTEE = [sys.executable, "-m", "moollm_committee"]
 
 
 @contextmanager
-def model_server(delay: float = 1.0, fields: dict[str, Any] | None = None) -> Iterator[str]:
-    """Yields its URL. Wherever a reply has one of `fields`, it gets that value."""
+def model_server(
+    delay: float = 1.0, fields: dict[str, Any] | None = None, use: dict[str, Any] | None = None
+) -> Iterator[str]:
+    """Yields its URL. Wherever a reply has one of `fields`, it gets that value.
+
+    A turn that has tools first calls those in `use`, with their arguments.
+    """
     command = [sys.executable, "-m", "tests.support.server", "--delay", str(delay)]
-    command += ["--fields", json.dumps(fields)]
+    command += ["--fields", json.dumps(fields), "--use", json.dumps(use)]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip()

@@ -23,4 +23,5 @@ steps:
     lead_in: {statement: "{{ card.lead_ins.opening }}", reason: "So I vote <choice>, because"}
     small:
       prompt: Make the point that only you would make. Then vote on "{{ question | gist }}"
-      returns: {statement: $small_statement, citations: [citation, 0..1], vote: position, reason: $small_reason, confidence: 0.0..1.0}
+      # Left to choose, a small model cites nothing. Quoted first, a passage keeps it to the facts.
+      returns: {citations: [citation, 1..1], statement: $small_statement, vote: position, reason: $small_reason, confidence: 0.0..1.0}

@@ -15,16 +15,17 @@ class Citable:
 
     def __init__(self, plan: Plan, lookups: Callable[[], Iterable[LookedUp]] = tuple) -> None:
         self._shown = {file.name: file for file in plan.shown_files if not file.picture}
-        self._has_more = plan.has_more_to_find
+        self._plan = plan
         self._lookups = lookups
 
     def file_schema(self, small: bool) -> Schema | None:
         """None if there is nothing to cite. A small model chooses among the files in sight."""
-        if not self._has_more:
+        if not self._plan.has_more_to_find:
             return {"type": "string", "enum": list(self._shown)} if self._shown else None
         if small and (names := self._names(list(self._lookups())[-1:])):
             return {"type": "string", "enum": names}
-        return {"type": "string", "description": "a file that you have read, or a tool's name"}
+        served = ", or the name of the server's tool that you quote" * bool(self._plan.servers)
+        return {"type": "string", "description": f"a file that you have read{served}"}
 
     def check(self, file: str, quote: str) -> dict[str, Any]:
         lookups = list(self._lookups())

@@ -121,7 +121,7 @@ class Investigation:
         earlier = () if self._profile.small else self.call.allowance.earlier
         room, kept = self._room() // 3 if earlier else 0, []
         for lookup in reversed(earlier):
-            if not lookup.output.failed and (size := _tokens(lookup)) <= room:
+            if (size := _tokens(lookup)) <= room:
                 room -= size
                 kept.append(lookup)
         return kept[::-1]

@@ -39,9 +39,9 @@ BUILT_IN = (
     _tool(
         "calculate",
         "Runs Python, and shows what it prints and its last value. Use it for any sum that you "
-        "would not do in your head. It has math, statistics, decimal, datetime, itertools, json "
-        "and re. It has no files, no network and no memory of earlier calls, so put the data in "
-        "the code.",
+        "would not do in your head. It is a calculator: it can import only math, statistics, "
+        "decimal, random, datetime, collections, itertools, json and re. It has no yield, no files "
+        "and no memory of earlier calls, so put the data in the code.",
         ["code"],
         code=_TEXT,
     ),
@@ -69,8 +69,8 @@ def invitation(left: int, only: Sequence[Tool] = ()) -> str:
     """`only` are those that it may use, if the request carries others too."""
     which = f"only {', '.join(tool.name for tool in only)}" if only else "your tools"
     return (
-        f"First you may use {which}, for up to {plural(left, 'look-up')}, several at a time. "
-        "Nobody else sees what you find, so put what matters in your reply."
+        f"First you may use {which}, for up to {plural(left, 'look-up')} in all. Several can go "
+        "at once. Nobody else sees what you find, so put what matters in your reply."
     )
 
 
@@ -83,7 +83,7 @@ def result(lookup: LookedUp, left: int) -> str:
 
 def recalled(lookup: LookedUp) -> str:
     """A look-up as a part of the prompt, where there is no conversation to hold it."""
-    call = one_line(lookup.call.text)
+    call = " ".join(lookup.call.text.splitlines())
     return f"## You looked up: {call}\nIts output ({_MATERIAL}):\n{_body(lookup.output)}"
 
 

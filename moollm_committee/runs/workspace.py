@@ -77,6 +77,8 @@ def changes(
     outputs = (it.output for made in earlier.lookups.values() for it in made)
     read = {file: version for output in outputs for file, version in output.versions.items()}
     changed = sorted(file for file, version in read.items() if versions.get(file) != version)
+    if earlier is state and not changed:
+        return
     since = "this run began" if earlier is state else f"run {earlier.id}"
     which = (
         f"including {listed(changed)}, which seats read"

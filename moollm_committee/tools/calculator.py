@@ -19,6 +19,11 @@ _LIMITS = ResourceLimits(
     max_memory=limits.CALCULATION_BYTES,
     max_total_sleep_secs=0,
 )
+# Monty makes a list of a generator expression, and models often call next on one.
+_PRELUDE = """
+def next(items, *default, _next=next):
+    return _next(iter(items), *default)
+"""
 _MOST_PRINTED = 1 << 20
 _SILENT = "It printed nothing. Use print, or end with an expression."
 
@@ -28,10 +33,12 @@ async def calculate(code: str) -> ToolOutput:
     try:
         # A worker starts in milliseconds, so each has its own and inherits nothing.
         async with AsyncMonty() as pool, pool.checkout(limits=_LIMITS) as session:
+            await session.feed_run(_PRELUDE)
             value = await session.feed_run(code, print_callback=printed)
         text = printed.output + ("" if value is None else _written(value))
     except (MontyRuntimeError, MontySyntaxError) as error:
-        return ToolOutput(f"{error.display()}\n{printed.output}".strip(), failed=True)
+        before = printed.output[: limits.TOOL_OUTPUT // 2].rstrip()
+        return ToolOutput(f"{before}\n{error.display()}".strip(), failed=True)
     except (MontyError, OSError) as error:  # The worker crashed, or could not be started.
         return ToolOutput(str(error), failed=True)
     return ToolOutput(text.rstrip() or _SILENT)

@@ -66,11 +66,9 @@ class Toolbox:
 
     async def use(self, call: ToolCall, allowed: Sequence[Tool], small: bool) -> ToolOutput:
         try:
-            output = await self._use(call, {tool.name: tool for tool in allowed})
+            output = await self._use(call, {tool.name: tool for tool in allowed}, small)
         except CommitteeError as error:
             output = ToolOutput(f"{error.message} {error.remedy}".strip(), failed=True)
-        if small:
-            output = replace(output, passages=output.passages[:_FOR_A_SMALL_MODEL])
         digests, files = self._survey.files, (passage.file for passage in output.passages)
         return replace(output, versions={file: digests[file] for file in files if file in digests})
 
@@ -78,7 +76,7 @@ class Toolbox:
         if self._files:
             self._files.close()
 
-    async def _use(self, call: ToolCall, allowed: dict[str, Tool]) -> ToolOutput:
+    async def _use(self, call: ToolCall, allowed: dict[str, Tool], small: bool) -> ToolOutput:
         if call.name not in allowed:
             raise InputError("This turn has no such tool.", suggest(call.name, allowed))
         if (values := call.values) is None:
@@ -92,12 +90,15 @@ class Toolbox:
 
             return _bounded(await calculate(arguments["code"]))
         await self.index()
-        return await asyncio.to_thread(self._consult_files, call.name, arguments)
+        return await asyncio.to_thread(self._consult_files, call.name, arguments, small)
 
-    def _consult_files(self, tool: str, arguments: dict[str, Any]) -> ToolOutput:
+    def _consult_files(self, tool: str, arguments: dict[str, Any], small: bool) -> ToolOutput:
         assert self._files
         if tool == "list_files":
             return ToolOutput(self._files.list_files(**arguments))
+        if tool == "search" and small:  # Its few words alone lead it off the subject.
+            found = self._files.search(f"{arguments['query']}\n{self._plan.question}")
+            return ToolOutput(passages=found.passages[:_FOR_A_SMALL_MODEL])
         found = (self._files.search if tool == "search" else self._files.read_file)(**arguments)
         return ToolOutput(found.note, found.passages)
 

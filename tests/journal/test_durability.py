@@ -14,7 +14,9 @@ import pytest
 from moollm_committee.journal.store import Journal
 from tests.support import processes
 from tests.support.command import speaker, write
+from tests.support.looking import inquiry, looking, results
 from tests.support.protocols import PROTOCOLS, arguments, finish
+from tests.support.server import Use
 
 QUICK = ("ask", "Should we?", "--protocol", "quick")
 
@@ -137,3 +139,20 @@ def test_repeated_text_is_stored_once(committee, home):
     with sqlite3.connect(home / "journal.db") as database:
         dump = "\n".join(database.iterdump())
     assert dump.count("UNIQUE-MARK") == 2  # As the attachment, and as a prompt quotes it.
+
+
+def test_a_kill_between_lookups_repeats_none(committee, server):
+    free, dice = threading.Event(), Use(calculate={"code": "import random\nrandom.random()"})
+    respond = looking(dice, dice)
+    server.respond = lambda seen: (
+        (len(seen.results) == 1 and free.wait(60) and None) or respond(seen)
+    )
+    process = processes.start("ask", "Is it?", *inquiry(), *committee.model)
+    wait_until(lambda: any(seen.results for seen in server.requests), process)
+    process.kill()
+    process.join()
+    free.set()
+    [thrown] = results(server)
+    assert committee("resume", "last").code == 0
+    assert results(server)[0] == thrown != results(server)[1]
+    assert len(committee("audit", "last", "--json").json["lookups"]) == 2

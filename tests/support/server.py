@@ -377,8 +377,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--delay", type=float, default=0.0, help="seconds before each reply")
     parser.add_argument("--fields", type=json.loads, help="JSON to merge over every reply")
+    parser.add_argument("--use", type=json.loads, help="tools to call once in each turn, as JSON")
     given = parser.parse_args()
     with Server(given.delay) as running:
-        running.respond = lambda seen: given.fields
+        running.respond = lambda seen: (
+            Use(**given.use) if given.use and seen.tools and not seen.results else given.fields
+        )
         print(running.url, flush=True)
         running.closing.wait()

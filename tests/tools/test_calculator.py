@@ -13,6 +13,8 @@ from moollm_committee.tools.calculator import calculate
         ("import statistics\nstatistics.median([1, 5, 9])", "5"),
         ("from decimal import Decimal\nDecimal('0.1') + Decimal('0.2')", "0.3"),
         ("import datetime, itertools, json, math, re\nmath.sqrt(4)", "2.0"),
+        ("import collections, random\nnext(n for n in range(9) if n > 2)", "3"),
+        ("it = iter([1, 2])\nnext(it), next(it), next(it, 0)", "(1, 2, 0)"),
         ("x = 1", "It printed nothing"),
         ("10 ** 10_000", "(It has over 4,300 digits.)"),
     ],
@@ -45,6 +47,11 @@ async def test_it_is_held_to_arithmetic(code, error, project, monkeypatch):
     output = await calculate(code)
     assert output.failed and error in output.text
     assert mine.read_text() == "Mine."
+
+
+async def test_what_was_printed_before_an_error_is_kept():
+    text = (await calculate("print(40 + 2)\n1 / 0")).text
+    assert text.startswith("42\n") and text.endswith("division by zero")
 
 
 async def test_nothing_is_kept_between_calls():

@@ -230,3 +230,9 @@ def test_status_shows_how_positions_moved(piped, server):
     server.respond = lambda seen: {"vote": next(votes)} if "vote" in fields(seen) else None
     moved = piped(ASK, "DEBATE", "STATUS").out.partition("How positions moved")[2]
     assert "Maya ▼ no (oppose) 100% △ yes (conditional) 100%" in " ".join(moved.split())
+
+
+def test_a_tool_server_is_set_by_its_flags_name(piped, home):
+    (home / "config.yml").write_text("tools: {web: {url: 'http://127.0.0.1/mcp'}}")
+    assert piped("SET tool=web").code == 0
+    assert 'Did you mean "web"?' in piped("SET tools=wbe").err

@@ -9,6 +9,7 @@ from moollm_committee.journal.events import Began, Entered, Started
 from moollm_committee.record import Entry
 from moollm_committee.runs import Client, RunOptions
 from tests.support.command import speaker
+from tests.support.looking import READ, inquiry, looking, office
 from tests.support.server import Stall, Status
 
 QUICK = {"protocol": "quick", "size": 3, "question": "Should we take Client X?"}
@@ -197,3 +198,17 @@ async def test_a_long_record_lays_out_only_what_is_in_sight(console):
         await me.pilot.resize_terminal(120, 30)
         await me.sees("Turn 1999.")
         assert sum(bool(block.lines) for block in me.app.transcript.blocks) < 60
+
+
+async def test_lookups_are_folded_under_a_turn_and_open_with_enter(console, server):
+    server.respond = looking(READ)
+    office()
+    async with console((100, 99), protocol=inquiry()[1], size=2, question="Is it?") as me:
+        await me.enter("SET workspace=office")
+        await me.enter("DEBATE")
+        await me.sees("▸ Looked up: 1 read", "Decided")
+        assert "The rent" not in me.screen
+        await me.press("tab", *["up"] * 4, "enter")
+        await me.sees("What Maya saw")
+        await me.press("end")
+        await me.sees("3| The rent is 4,000")

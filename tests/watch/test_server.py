@@ -14,7 +14,9 @@ from moollm_committee.runs import Client
 from moollm_committee.watch import server as watch
 from moollm_committee.watch.feed import Feed
 from tests.support.browser import browser_page, needs_chromium
+from tests.support.command import speaker
 from tests.support.debates import HOSTILE, QUESTION, on, saying
+from tests.support.looking import READ, inquiry, looking, office
 
 
 @asynccontextmanager
@@ -134,3 +136,23 @@ def test_a_taken_port_or_an_unknown_run_names_the_remedy(committee, server):
     assert (busy.code, unknown.code) == (2, 2)
     assert "leave out --port" in busy.err
     assert "committee runs" in unknown.err
+
+
+@needs_chromium
+async def test_opened_lookups_stay_open_as_their_round_goes_on(server):
+    go_on, respond = threading.Event(), looking(READ)
+    server.respond = lambda seen: (
+        (speaker(seen) != "Maya" and go_on.wait(60) and None) or respond(seen)
+    )
+    options = on(server, protocol=inquiry()[1], size=2, workspace=office()[1])
+    async with browser_page() as page, serving(watch.Site(Feed(Journal(), None))) as url:
+        await page.goto(url)
+        run = asyncio.create_task(deliberate_async(QUESTION, **options))
+        summary, place = page.get_by_text("Looked up: 1 read"), page.get_by_text("lease.md:1-4")
+        await summary.wait_for()
+        assert not await place.is_visible()
+        await summary.click()
+        go_on.set()
+        await run
+        await page.locator("#entry-2").wait_for()
+        assert await place.is_visible()

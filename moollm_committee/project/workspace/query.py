@@ -45,6 +45,7 @@ class SearchQuery:
         self.quoted = [one_line(it) for it in _QUOTED.findall(text) if self.is_short and it.strip()]
         whole = one_line(text.strip("\"“”`'")) if self.is_short else ""
         self.wordings = [_wording(it) for it in dict.fromkeys([whole, *self.quoted]) if it]
+        self.is_one_phrase = self.quoted == [whole]
 
         title = set(sought(text.partition("\n")[0]))
         said = sought(text)

@@ -26,6 +26,10 @@ def search(index: SearchIndex, standing: Standing, text: str) -> Excerpts:
     ranking = Ranking(index, query, standing, lambda name: read(name).text)
     if not (best := ranking.best()):
         return Excerpts((), "No file holds these words.")
+    if query.is_one_phrase:  # Whoever quotes it wants nothing else, unless it is nowhere.
+        exact = query.wordings[0].pattern
+        texts = ((it, read(it.file).text) for it in best)
+        best = [it for it, text in texts if exact.search(text, *it.span(text))] or best
     room = min(_PASSAGE_CHARACTERS, SEARCH_CHARACTERS // len(best))
     places: list[tuple[str, Span]] = []
     for stretch in best:

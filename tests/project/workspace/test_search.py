@@ -143,3 +143,9 @@ def test_any_query_gets_bounded_and_verbatim_passages(opened):
             lines = texts[passage.file].split("\n")[passage.line - 1 :][: len(shown)]
             assert passage.text
             assert shown == lines or (len(lines[0]) > 500 and passage.text in lines[0])
+
+
+def test_a_quoted_phrase_finds_only_itself_if_it_is_anywhere(opened):
+    workspace = opened({"a.md": "The notice period is long.", "b.md": "A period of notice."})
+    assert [it.file for it in workspace.search('"notice period"').passages] == ["a.md"]
+    assert len(workspace.search('"period notice"').passages) == 2
