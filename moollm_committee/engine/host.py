@@ -63,6 +63,9 @@ class Host(Protocol):
     def emit(self, event: Event) -> None:
         """Journals an event, which updates `state`."""
 
+    def note(self, *notes: str) -> None:
+        """Tells the user, once."""
+
     def reserve(self, calls: Sequence[Call]) -> None:
         """Raises BudgetError unless the cap on calls leaves room for all of these."""
 

@@ -35,8 +35,8 @@ from moollm_committee.specs.yaml.definitions import SERVER_TOOLS
 
 def most_lookups(plan: Plan, kinds: Sequence[str], bound: int, profile: Profile) -> int:
     """A query costs a call whether or not it is needed, so it is asked only with cause."""
-    if not kinds or (profile.tools and not profile.small):
-        return bound if kinds else 0
+    if profile.tools and not profile.small:
+        return bound
     searches = "search" in kinds and bool(plan.workspace or plan.unshown)
     if profile.small:
         return min(bound, searches)
@@ -78,7 +78,11 @@ class Investigation:
 
     def findings(self, profile: Profile) -> Findings:
         left, own = self._left, self._tools
-        is_native = profile.tools and not profile.small
+        plan, is_native = self.host.state.plan, profile.tools and not profile.small
+        if plan.has_more_to_find and self.is_open and self._bound and not (left or self._made):
+            self.host.note(
+                f"In some turns, {self.call.model} had no room in its window for look-ups."
+            )
         # With no tools a model can only reply, but taking them away would forfeit a cache.
         if not (is_native and (left or (profile.caching and profile.caching.marks))):
             self.end_conversation()
@@ -88,7 +92,6 @@ class Investigation:
             return Findings(found, query=query)
         # A conversation must begin with the same words each time.
         allowed = self._bound - len(self._quoted) if left or self._conversation else 0
-        plan = self.host.state.plan
         every = tools.named(plan.all_tools, self.host.server_tools)
         is_long = bool(allowed and plan.has_more_to_find)
         return Findings(found, tuple(self._conversation), own, every, allowed, is_long)

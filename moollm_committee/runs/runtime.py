@@ -1,7 +1,6 @@
 """The engine's host: it joins one run to the models, the budget and the journal."""
 
 import asyncio
-import math
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -31,14 +30,13 @@ from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.reuse import CallKey, origin_of, reusable_replies
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
-from moollm_committee.text import plural, slug, well_formed
+from moollm_committee.text import slug, well_formed
 from moollm_committee.tools.toolbox import Toolbox
 
 Signal = Stamped | Draft | Activity
 Listener = Callable[[Signal], None]
 
 DRAFT_INTERVAL = 0.05  # Seconds. Reading a partial reply at every token would be quadratic.
-MILESTONE_INTERVAL = 2.0
 
 
 class Runtime:
@@ -72,7 +70,7 @@ class Runtime:
             self.note(*await self.toolbox.connect())
             self.server_tools = self.toolbox.server_tools
         if self.state.plan.workspace and not tools.isdisjoint(FILE_TOOLS):
-            survey = await self.toolbox.index(_IndexingProgress(self.tell))
+            survey = await self.toolbox.index(workspace.IndexingProgress(self.tell))
             now = events.Indexed(len(survey.files), digest(sorted(survey.files.items())))
             self.note(
                 *survey.notes, *workspace.changes(self.state, self._parent, now, survey.files)
@@ -128,7 +126,8 @@ class Runtime:
     async def look_up(
         self, call: Call, reply: int, wanted: ToolCall, allowed: Sequence[Tool]
     ) -> events.LookedUp:
-        if not (output := (reused := self._reused_output(call, reply, wanted))):
+        output = reused = self._reused_output(call, reply, wanted)
+        if not output:
             self.tell(Activity(call.seats, f"using {wanted.name}"))
             output = await self.toolbox.use(wanted, allowed, self._access.model(call.model).small)
         made = (call.place, call.round, call.seats, reply, wanted, output, bool(reused))
@@ -192,22 +191,6 @@ class Runtime:
         was_reused = next(it.reused for it in self.state.requests[::-1] if it.place == call.place)
         same = (it.output for it in earlier if (it.reply, it.call) == (reply, wanted))
         return next(same, None) if was_reused else None
-
-
-class _IndexingProgress:
-    """It is called from the thread that does the work."""
-
-    def __init__(self, tell: Listener) -> None:
-        self._tell, self._loop = tell, asyncio.get_running_loop()
-        self._told = self._logged = -math.inf
-
-    def __call__(self, done: int, total: int) -> None:
-        if (now := time.monotonic()) - self._told >= DRAFT_INTERVAL:
-            is_milestone = now - self._logged >= MILESTONE_INTERVAL
-            self._told, self._logged = now, now if is_milestone else self._logged
-            count = f": {done:,} of {plural(total, 'file')}" if total else ""
-            activity = Activity((), f"indexing the workspace{count}", is_milestone)
-            self._loop.call_soon_threadsafe(self._tell, activity)
 
 
 class _Observer:

@@ -1,11 +1,14 @@
-"""A run's workspace: which folder it is, and whether it has changed under the run."""
+"""A run's workspace: which folder it is, how its indexing goes, and whether it has changed."""
 
-from collections.abc import Iterator
+import asyncio
+import math
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from moollm_committee.errors import InputError
-from moollm_committee.journal.events import Indexed
+from moollm_committee.journal.events import Activity, Indexed
 from moollm_committee.journal.state import RunState
 from moollm_committee.project.attachments.collect import attach
 from moollm_committee.project.attachments.screen import Screen, name_in
@@ -15,7 +18,9 @@ from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan, WorkspaceScope
 from moollm_committee.specs.protocols.types import Ask
 from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
-from moollm_committee.text import listed
+from moollm_committee.text import listed, plural
+
+_PROGRESS_INTERVAL, _MILESTONE_INTERVAL = 0.1, 2.0  # Seconds.
 
 
 def scope(
@@ -67,17 +72,33 @@ def check_usable(plan: Plan) -> None:
             )
 
 
+class IndexingProgress:
+    """It is called from the thread that does the work, and tells the event loop's listener."""
+
+    def __init__(self, tell: Callable[[Activity], None]) -> None:
+        self._tell, self._loop = tell, asyncio.get_running_loop()
+        self._told = self._logged = -math.inf
+
+    def __call__(self, done: int, total: int) -> None:
+        if (now := time.monotonic()) - self._told >= _PROGRESS_INTERVAL:
+            is_milestone = now - self._logged >= _MILESTONE_INTERVAL
+            self._told, self._logged = now, now if is_milestone else self._logged
+            count = f": {done:,} of {plural(total, 'file')}" if total else ""
+            activity = Activity((), f"indexing the workspace{count}", is_milestone)
+            self._loop.call_soon_threadsafe(self._tell, activity)
+
+
 def changes(
     state: RunState, parent: RunState | None, now: Indexed, versions: dict[str, str]
 ) -> Iterator[str]:
-    """A note if look-ups that the run keeps were made in other files than today's `versions`."""
+    """A note if a resume or a fork finds other files. `versions` are their digests today."""
     earlier = state if state.indexed else parent
-    if not earlier or earlier.indexed in (None, now) or not earlier.lookups:
+    if not earlier or earlier.plan.workspace_root != state.plan.workspace_root:
         return
     outputs = (it.output for made in earlier.lookups.values() for it in made)
-    read = {file: version for output in outputs for file, version in output.versions.items()}
-    changed = sorted(file for file, version in read.items() if versions.get(file) != version)
-    if earlier is state and not changed:
+    read = (pair for output in outputs for pair in output.versions.items())
+    changed = sorted({file for file, version in read if versions.get(file) != version})
+    if not changed and (earlier is state or earlier.indexed == now):
         return
     since = "this run began" if earlier is state else f"run {earlier.id}"
     which = (
@@ -85,10 +106,11 @@ def changes(
         if changed
         else "in no file that a seat read"
     )
-    yield (
-        f"The workspace has changed since {since}, {which}. Earlier look-ups are kept as they "
-        "were. To make them again, fork the run with --from 1."
+    kept = (
+        " Earlier look-ups are kept as they were. To make them again, fork the run with --from 1."
     )
+    keeps = earlier is state or state.start.shared_rounds != 0
+    yield f"The workspace has changed since {since}, {which}.{kept * keeps}"
 
 
 def stale_attachments(parent: RunState, fork: Plan) -> list[str]:

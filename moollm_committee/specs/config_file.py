@@ -50,6 +50,9 @@ def read_config(document: Document) -> Config:
         if ("run" in server) == ("url" in server):
             fix = "Give run, for a program to start, or url, and not both."
             document.report(("tools", name), f'it is not clear how to reach "{name}".', fix)
+        if not all(isinstance(it, str) and it.isidentifier() for it in server.get("env", ())):
+            fix = "Write their names alone, as in env: [SEARCH_KEY], and set them in your shell."
+            document.report(("tools", name, "env"), "env cannot hold the values of variables.", fix)
     document.raise_problems()
     return msgspec.convert(keys, Config)
 

@@ -43,7 +43,7 @@ def check_startable(names: Sequence[str], config: Config) -> None:
         server = config.tools[name]
         for variable in filter(None, (*server.env, server.api_key_env)):
             if not os.environ.get(variable):
-                message = f'The tool server "{name}" needs {variable.partition("=")[0]}.'
+                message = f'The tool server "{name}" needs {variable}.'
                 raise InputError(message, "Set it in your shell. config.yml gives only its name.")
         for program in server.run[:1]:
             is_path = Path(program).name != program

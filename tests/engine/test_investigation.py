@@ -123,6 +123,12 @@ def test_lookups_stop_before_they_fill_the_window(committee, server, home):
     )
 
 
+def test_a_window_with_no_room_for_lookups_is_named(committee, server, home):
+    write(home / "config.yml", "aliases: {openai/mock: {model: openai/mock, window: 3000}}")
+    assert "no room in its window" in committee.ask(*inquiry(), *office()).json["notes"][-1]
+    assert not any(seen.tools for seen in server.requests)
+
+
 @pytest.mark.parametrize(("more", "is_reminded"), [("tools: all,", True), ("", False)])
 def test_what_a_seat_found_is_its_own(committee, server, more, is_reminded):
     server.respond = looking(READ)

@@ -134,7 +134,10 @@ def test_a_fork_reuses_lookups_and_says_if_the_files_have_changed(committee, ser
     write("office/terms/lease.md", "The rent has doubled.")
     calls, told, read = fork("--max-revisions", 1)
     assert (calls, read) == (0, LEASE.strip()) and "including terms/lease.md" in told
-    assert fork("--from", 1)[::2] == (5, "The rent has doubled.")
+    assert "including terms/lease.md" in committee("fork", "last", "--size", 2).err
+    calls, told, read = fork("--from", 1)
+    assert (calls, read) == (5, "The rent has doubled.") and told and "kept" not in told
+    assert "changed" not in committee("fork", first, "--workspace", "office/terms").err
 
 
 def test_a_fork_with_another_workspace_or_bound_asks_again(committee, server):

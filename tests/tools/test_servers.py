@@ -91,6 +91,8 @@ def test_it_gets_only_its_own_variables_and_cannot_repeat_them(
     [
         ({"run": ["no-such-program"]}, "no-such-program, which cannot be found"),
         ({"env": ["SHOP_UNSET"]}, "needs SHOP_UNSET"),
+        ({"env": {"SHOP_KEY": "a value"}}, "names alone"),
+        ({"env": ["SHOP_KEY=a value"]}, "names alone"),
         ({"url": "http://127.0.0.1/mcp", "run": ["both"]}, "not clear how to reach"),
     ],
 )

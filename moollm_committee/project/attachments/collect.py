@@ -150,7 +150,9 @@ class _Collector:
         if self.excess:
             cause = f"the attachments pass the limit of {self.excess}."
             sizes = f"The largest so far are {largest(self.files.values())}."
-            remedy = "Attach less, or leave files out with --exclude."
+            remedy = (
+                "Attach less, leave files out with --exclude, or give their folder as --workspace."
+            )
             self.problems.append(Problem("--file", 0, f"{cause} {sizes}", remedy))
         if self.problems:
             raise FileError(self.problems)

@@ -289,7 +289,7 @@ _COMMAND = {
 
 _TOOL_SERVER = {
     "run": items("The program and its arguments.", empty=False),
-    "env": items("The names of the environment variables that the program is given."),
+    "env": items("The environment variables that the program is given.", anything("A name.")),
     "url": text("Its address, if it is not a program to start.", empty=False),
     "api_key_env": text("The name of the environment variable that holds the address's key."),
     "allow": items("The tools to offer. By default, those that it marks as read-only."),
