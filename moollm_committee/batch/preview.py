@@ -88,7 +88,7 @@ async def _estimate(workload: Workload, arm: Arm) -> Figures:
         "name": arm.name,
         "mode": arm.sample.mode,
         "models": sorted({model.id for model in arm.models}),
-        "calls": round(fmean(manifest["calls"] for manifest in manifests), 1),
+        "calls": round(fmean(manifest["estimated_calls"] for manifest in manifests), 1),
         "tokens": round(fmean(manifest["estimated_tokens"] for manifest in manifests)),
         "cost": None if None in costs else round(fmean(costs), 6),
     }

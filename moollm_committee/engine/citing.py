@@ -29,7 +29,8 @@ class Citable:
 
     def check(self, file: str, quote: str) -> dict[str, Any]:
         lookups = list(self._lookups())
-        name = file_meant(file, self._names(lookups))
+        root = self._plan.workspace_root
+        name = file_meant(file, self._names(lookups), root.name if root else None)
         if shown := self._shown.get(name):
             place = locate(quote, shown.text, shown.pages)
             if shown.is_hearsay and place["found"]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 import msgspec
@@ -81,10 +82,12 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
     masked.absences = {
         place: replace(it, reason=censor(it.reason)) for place, it in state.absences.items()
     }
-    keepers = {id for id, seat in state.seats.items() if seat.card.knows or seat.private_files}
-    keepers |= {it.to for it in state.record if it.kind == "remark" and it.to}
+    since = _first_told(state)
     masked.lookups = {
-        place: [_masked_lookup(it, censor, not keepers.isdisjoint(it.seats)) for it in made]
+        place: [
+            _masked_lookup(it, censor, any(since.get(id, inf) <= it.round for id in it.seats))
+            for it in made
+        ]
         for place, made in state.lookups.items()
     }
     masked.cast = {
@@ -95,6 +98,15 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
         for role, seats in state.cast.items()
     }
     return masked
+
+
+def _first_told(state: RunState) -> dict[str | None, int]:
+    """For each seat that has something private, the round in which it came to."""
+    private = [entry for entry in state.record if entry.private]
+    told = {seat: entry.round for entry in reversed(private) for seat in (entry.by, entry.to)}
+    knowing = [id for id, seat in state.seats.items() if seat.card.knows or seat.private_files]
+    taught = [lesson.get("for") for lesson in state.plan.inputs.get("lessons") or ()]
+    return told | dict.fromkeys([*knowing, *taught], 0)
 
 
 def _masked_lookup(lookup: LookedUp, censor: Censor, knows_more: bool) -> LookedUp:

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, count, takewhile
 
 from moollm_committee.record import Passage
 from moollm_committee.text import fold, one_line
@@ -42,18 +42,19 @@ def locate(quote: str, text: str, pages: Sequence[int]) -> dict[str, bool | int]
 def locate_among(quote: str, read: Sequence[Passage]) -> dict[str, bool | int]:
     """As `locate`, in the passages of one file that a seat was shown with their line numbers."""
     for spelling in dict.fromkeys([quote, _LINE_NUMBER.sub("", quote)]):
-        for passage in _joined(read):
+        for passage in (*read, *_joined(read)):
             if (place := locate(spelling, passage.text, ()))["found"]:
                 return place | {"line": passage.line + place["line"] - 1}
     return {"found": False}
 
 
-def file_meant(written: str, names: Collection[str]) -> str:
-    """One of `names`, if `written` is that with a line number, or with more or less of its path."""
+def file_meant(written: str, names: Collection[str], folder: str | None) -> str:
+    """One of `names`, if `written` is its end, or is that with a line or the `folder` it is in."""
     path = re.sub(r"(:\d+([-–]\d+)?|#L\d+)$", "", written.replace("\\", "/")).removeprefix("./")
-    if exact := next((it for it in (written, path) if it in names), None):
+    inside = f"/{path}".partition(f"/{folder}/")[2] if folder else ""
+    if exact := next((it for it in (written, path, inside) if it in names), None):
         return exact
-    near = [it for it in names if it.endswith(f"/{path}") or path.endswith(f"/{it}")]
+    near = [it for it in names if it.endswith(f"/{path}")]
     return near[0] if len(near) == 1 else written
 
 
@@ -63,16 +64,16 @@ def passages(text: str) -> list[str]:
     return [piece for piece in pieces if _letters(piece) >= MIN_LETTERS]
 
 
-def _joined(read: Iterable[Passage]) -> list[Passage]:
-    """A quotation may run from one page on to the next."""
-    joined: list[Passage] = []
-    for passage in sorted(dict.fromkeys(read), key=lambda it: it.line):
-        last = joined[-1] if joined else None
-        if last and passage.line == last.line + last.text.count("\n") + 1:
-            joined[-1] = Passage(last.file, last.line, f"{last.text}\n{passage.text}")
-        else:
-            joined.append(passage)
-    return joined
+def _joined(read: Iterable[Passage]) -> Iterator[Passage]:
+    """A quotation may run from one page on to the next, and pages may overlap."""
+    lines = {
+        number: (it.file, line)
+        for it in read
+        for number, line in enumerate(it.text.split("\n"), it.line)
+    }
+    for first in sorted(number for number in lines if number - 1 not in lines):
+        run = takewhile(lines.__contains__, count(first))
+        yield Passage(lines[first][0], first, "\n".join(lines[number][1] for number in run))
 
 
 def _plain(text: str) -> str:

@@ -18,7 +18,7 @@ from moollm_committee.runs.options import RunOptions
 from moollm_committee.runs.planning import make_plan
 from moollm_committee.runs.preflight import Preflight
 from moollm_committee.runs.run import Run
-from moollm_committee.runs.workspace import stale_attachments
+from moollm_committee.runs.workspace import RESULTS, stale_attachments
 from moollm_committee.specs.config_file import load_config
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
@@ -99,7 +99,8 @@ class Client:
         id = self.journal.find(reference)
         history = self.journal.events(id)
         parent = RunState(id, history)
-        plan = self.plan(changes, parent.start.plan)
+        written = map(Path, parent.outcome.files if parent.outcome else ())
+        plan = self.plan(changes | {"withheld": dict.fromkeys(written, RESULTS)}, parent.start.plan)
         notes = (*plan.notes, *stale_attachments(parent, plan))
         # A what-if leaves the project's memory alone.
         plan = replace(plan, remember=False, notes=notes)

@@ -104,6 +104,7 @@ class Preflight:
             "calls": len(first_pass),
             "lookups": sum(call.lookups for call in first_pass),
             "worst_case_calls": len(worst_case),
+            "estimated_calls": len(likely),
             "estimated_tokens": sum(call.input_tokens + call.output_tokens for call in likely),
             "estimated_cached_tokens": sum(use.read for use in costs.cache_use(likely)),
             "estimated_cost": costs.likely(likely),

@@ -45,7 +45,7 @@ def reusable_replies(
     """And the parent, if there is one."""
     if not (history := journal.events(start.parent) if start.parent else []):
         return {}, None
-    parent = RunState("", history[:1])
+    parent = RunState(str(start.parent), history[:1])
     plan = parent.plan  # As it was when the calls in flight were made up.
     replies: dict[CallKey, Reply] = {}
     keys: dict[str, CallKey] = {}

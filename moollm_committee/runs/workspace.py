@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -16,9 +17,11 @@ from moollm_committee.runs.attachments import Convened, shared_policy
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan, WorkspaceScope
-from moollm_committee.specs.protocols.types import Ask
+from moollm_committee.specs.protocols.types import Ask, Protocol
 from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
 from moollm_committee.text import listed, plural
+
+RESULTS = "holds what a run wrote."
 
 _PROGRESS_INTERVAL, _MILESTONE_INTERVAL = 0.1, 2.0  # Seconds.
 
@@ -41,12 +44,16 @@ def scope(
             ) from error
     if "workspace" in options:
         check_folder(root)
-    withheld = {name_in(project, path): why for path, why in policy.withheld.items()}
+    kept_out = dict.fromkeys(_results(options, convened[1], root, project), RESULTS) | dict(
+        policy.withheld
+    )
+    withheld = {name_in(project, path): why for path, why in kept_out.items()}
+    cards = (name_in(project, path) for path in policy.cards)
     return WorkspaceScope(
         name_in(project, root),
         (*(earlier.exclude if earlier else ()), *policy.exclude),
         (earlier.withheld if earlier else {}) | withheld,
-        tuple(dict.fromkeys(name_in(project, path) for path in policy.cards)),
+        tuple(dict.fromkeys([*(earlier.cards if earlier else ()), *cards])),
     )
 
 
@@ -54,7 +61,10 @@ def check_folder(root: Path) -> None:
     if root.is_file():
         raise InputError(f"The workspace {root} is a file.", "Attach it with --file.")
     if not root.is_dir():
-        raise InputError(f"The workspace {root} does not exist.", "Name a folder.")
+        raise InputError(
+            f"The workspace {root} does not exist.",
+            "Name a folder. A run that has begun needs it put back, or a fork with --workspace.",
+        )
 
 
 def check_usable(plan: Plan) -> None:
@@ -137,4 +147,16 @@ def _moved(parent: Plan | None, project: Path) -> WorkspaceScope | None:
         return name_in(project, Path(parent.project, path))
 
     withheld = {name(path): why for path, why in earlier.withheld.items()}
-    return WorkspaceScope(name(earlier.root), earlier.exclude, withheld)
+    return WorkspaceScope(
+        name(earlier.root), earlier.exclude, withheld, tuple(map(name, earlier.cards))
+    )
+
+
+def _results(options: RunOptions, protocol: Protocol, root: Path, project: Path) -> Iterator[Path]:
+    """Where runs write what their seats said, some of whom must not hear each other."""
+    folders = (project / Path(it).expanduser() for it in (".dev", options.get("out")) if it)
+    for folder in (Path(os.path.normpath(it)) for it in folders):
+        if root.is_relative_to(folder):
+            yield from (folder / name for name in protocol.output.files)
+        else:
+            yield folder

@@ -1,7 +1,5 @@
 """Runs a model's Python in Monty: another process, whose interpreter has no files or network."""
 
-import sys
-
 from pydantic_monty import (
     AsyncMonty,
     CollectString,
@@ -24,6 +22,7 @@ _PRELUDE = """
 def next(items, *default, _next=next):
     return _next(iter(items), *default)
 """
+_WRITE = f"'' if value is None else f'{{value}}'[:{limits.TOOL_OUTPUT + 1}]"
 _MOST_PRINTED = 1 << 20
 _SILENT = "It printed nothing. Use print, or end with an expression."
 
@@ -35,17 +34,12 @@ async def calculate(code: str) -> ToolOutput:
         async with AsyncMonty() as pool, pool.checkout(limits=_LIMITS) as session:
             await session.feed_run(_PRELUDE)
             value = await session.feed_run(code, print_callback=printed)
-        text = printed.output + ("" if value is None else _written(value))
+            # Written out here, a value that holds itself many times over would know no limit.
+            last = await session.feed_run(_WRITE, inputs={"value": value})
+        text = printed.output + last
     except (MontyRuntimeError, MontySyntaxError) as error:
         before = printed.output[: limits.TOOL_OUTPUT // 2].rstrip()
         return ToolOutput(f"{before}\n{error.display()}".strip(), failed=True)
     except (MontyError, OSError) as error:  # The worker crashed, or could not be started.
         return ToolOutput(str(error), failed=True)
     return ToolOutput(text.rstrip() or _SILENT)
-
-
-def _written(value: object) -> str:
-    try:
-        return str(value)
-    except ValueError:
-        return f"(It has over {sys.get_int_max_str_digits():,} digits.)"

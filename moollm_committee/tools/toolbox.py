@@ -107,8 +107,6 @@ def _open(plan: Plan, progress: Callable[[int, int], None]) -> tuple[Workspace, 
     project, root, policy = Path(plan.project), plan.workspace_root, Policy()
     if root and (scope := plan.workspace):
         withheld = {project / path: why for path, why in scope.withheld.items()}
-        if plan.out and not root.is_relative_to(plan.out):
-            withheld[Path(plan.out)] = "holds this run's own results."
         cards = [project / path for path in scope.cards]
         policy = Policy(exclude=scope.exclude, withheld=withheld, cards=cards, by_user=False)
     files = Workspace(root, plan.files, project, policy)

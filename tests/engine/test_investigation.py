@@ -161,13 +161,15 @@ def test_a_citation_is_checked_against_what_that_seat_read(committee, server):
         ("lease.md", "It rises by 5%", 4),
         ("terms/lease.md", "It rises by 2% each year.", None),
         ("terms/lease.md", "A line that she did not read.", None),
+        ("old/terms/lease.md", "It rises by 5%", None),
         ("staff.txt", "It rises by 5%", None),
     ],
 )
 def test_citations_as_models_write_them(committee, server, file, quote, line):
     flags = office()
     write("office/terms/lease.md", f"{LEASE}A line that she did not read.\n")
-    pages = (("read_file", {"path": "terms/lease.md", "start": n, "end": n}) for n in (4, 3))
+    spans = (4, 4), (1, 3), (2, 2)
+    pages = (("read_file", {"path": "terms/lease.md", "start": a, "end": b}) for a, b in spans)
     server.respond = looking(Use(*pages), then={"citations": [{"file": file, "quote": quote}]})
     [cited] = committee.ask(*inquiry(), *flags).json["result"]["look"][0]["citations"]
     assert (cited["found"], cited.get("line")) == (bool(line), line)

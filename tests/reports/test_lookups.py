@@ -49,3 +49,19 @@ def test_what_a_seat_did_with_private_knowledge_is_withheld(committee, shown, fo
     record = shown(Use(calculate={"code": "7_000_000 // 2"}), format, "--committee", board)
     assert "1 calculation" in record and "7_000" not in record and "3500000" not in record
     assert "3500000" in committee("show", "last", "--format", "html", "--private").out
+
+
+def test_lookups_are_withheld_from_the_round_in_which_a_seat_hears_something_private(
+    committee, server
+):
+    def respond(seen):
+        figure = 731_000 if "Answer the review" in seen.prompt else 12_345
+        is_first = seen.tools and not seen.results
+        return Use(calculate={"code": str(figure)}) if is_first else {"same_finding": False}
+
+    server.respond = respond
+    committee.ask("--protocol", "adversarial-proposal")
+    record = committee("show", "last", "--format", "markdown").out
+    assert (
+        "12345" in record and "731000" not in record and "731000" in committee("audit", "last").out
+    )

@@ -51,6 +51,13 @@ def test_the_tools_reach_nothing_that_is_secret_private_or_outside(committee, se
     assert [passage["file"] for passage in found["passages"]] == ["open.md"]
 
 
+def test_what_earlier_runs_wrote_is_searched_if_it_is_the_workspace(committee, server):
+    write(".dev/proposals/plan.md", "A plum.")
+    server.respond = looking(Use(search={"query": "plum"}))
+    committee.ask(*inquiry(), "--workspace", ".dev/proposals")
+    assert "A plum." in results(server)[0]
+
+
 def test_a_batchs_seats_cannot_look_up_its_answers(committee, server):
     questions = write("q.csv", "question,expected\nIs the plum ripe?,yes\n")
     write("orchard.md", "The plum is green.")
@@ -133,7 +140,7 @@ def test_a_fork_reuses_lookups_and_says_if_the_files_have_changed(committee, ser
     assert "in no file that a seat read" in fork("--max-revisions", 1)[1]
     write("office/terms/lease.md", "The rent has doubled.")
     calls, told, read = fork("--max-revisions", 1)
-    assert (calls, read) == (0, LEASE.strip()) and "including terms/lease.md" in told
+    assert (calls, read) == (0, LEASE.strip()) and f"run {first}, including terms/lease.md" in told
     assert "including terms/lease.md" in committee("fork", "last", "--size", 2).err
     calls, told, read = fork("--from", 1)
     assert (calls, read) == (5, "The rent has doubled.") and told and "kept" not in told
@@ -152,6 +159,29 @@ def test_a_fork_from_another_folder_keeps_the_workspace(committee, server, monke
     monkeypatch.chdir("office/terms")
     committee("fork", "last", "--from", 1)
     assert not lookups(committee)[0]["failed"]
+
+
+@pytest.mark.parametrize("out", [(), ("--out", "results"), ("--out", ".")])
+def test_a_fork_sees_nothing_that_was_kept_from_its_parent_or_written_by_it(
+    committee, server, monkeypatch, out
+):
+    office()
+    write("office/frankie.md", "It is a plum.")
+    write(
+        "committees/other.yml",
+        "members: [maya, {card: frankie, knows: [{file: ../office/frankie.md}]}]",
+    )
+    server.respond = lambda seen: {"analysis": "It is a plum."}
+    written = committee.ask("--protocol", "adversarial-proposal", "--workspace", ".", *out).json[
+        "files"
+    ]
+    assert any("plum" in Path(file).read_text() for file in written)
+    monkeypatch.chdir("office")
+    server.respond = lambda seen: (
+        None if seen.results or not seen.tools else Use(search={"query": "plum"})
+    )
+    assert "has changed" not in committee("fork", "last", "--from", 1).err
+    assert {it["output"] for it in lookups(committee)} == {"No file holds these words."}
 
 
 def test_a_fork_says_if_an_attached_file_has_changed(committee):

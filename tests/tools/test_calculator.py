@@ -16,7 +16,7 @@ from moollm_committee.tools.calculator import calculate
         ("import collections, random\nnext(n for n in range(9) if n > 2)", "3"),
         ("it = iter([1, 2])\nnext(it), next(it), next(it, 0)", "(1, 2, 0)"),
         ("x = 1", "It printed nothing"),
-        ("10 ** 10_000", "(It has over 4,300 digits.)"),
+        ("import datetime\n{'b': datetime.date(2027, 1, 15), 'a': [1.5]}", "{'b': datetime.date("),
     ],
 )
 async def test_it_shows_what_is_printed_and_the_last_value(code, shown):
@@ -37,6 +37,8 @@ async def test_it_shows_what_is_printed_and_the_last_value(code, shown):
         (f"[0] * {limits.CALCULATION_BYTES}", "MemoryError"),
         ("while True: print('x' * 1000)", "MemoryError"),
         ("def f(): f()\nf()", "RecursionError"),
+        ("10 ** 10_000", "ValueError"),
+        ("x = [1]\nfor _ in range(40): x = [x, x]\nx", "Error"),
         ("def f(:", "SyntaxError"),
     ],
 )
@@ -52,6 +54,19 @@ async def test_it_is_held_to_arithmetic(code, error, project, monkeypatch):
 async def test_what_was_printed_before_an_error_is_kept():
     text = (await calculate("print(40 + 2)\n1 / 0")).text
     assert text.startswith("42\n") and text.endswith("division by zero")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x = []\nfor n in range(1500): x = [n, x]\nx",
+        "class A: pass\nA()",
+        "lambda: 1",
+        "'x' * 10**7",
+    ],
+)
+async def test_any_last_value_gives_a_short_output(code):
+    assert 0 < len((await calculate(code)).text) <= limits.TOOL_OUTPUT + 1
 
 
 async def test_nothing_is_kept_between_calls():

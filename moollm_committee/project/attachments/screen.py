@@ -29,7 +29,7 @@ _PRIVATE_RECORD = re.compile(r"\s+".join(map(re.escape, INCLUDED.split())) + r"[
 _RECORDS = {".git", ".committee"}
 _IN_OUR_HOME = (
     *("config.yml", "config.yaml", "console.json"),
-    *("executions", "journal.db", "locks", "workspaces"),
+    *("executions", "journal.db", "journal.db-shm", "journal.db-wal", "locks", "workspaces"),
 )
 
 

@@ -31,8 +31,6 @@ class WorkspaceScreen(Screen):
         self._closed = {
             it.resolve(): "holds a tool's own records." for it in (cache_folder(), index_folder())
         }
-        if not root.is_relative_to(outputs := (self.project / ".dev").resolve()):
-            self._closed[outputs] = "holds what earlier runs wrote."
 
     def objection(self, path: Path, root: Path) -> str:
         if path.is_symlink() and not path.exists():  # Resolving a loop of links would raise.

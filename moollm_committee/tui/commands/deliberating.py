@@ -32,6 +32,8 @@ async def present(session: Session, text: str) -> None:
     session.view.status("Checking the models")
     manifest = await session.client.manifest(await asyncio.to_thread(session.full_plan))
     calls = f"Up to {plural(manifest['calls'], 'call')} before any revision"
+    if lookups := manifest["lookups"]:
+        calls += f" and {lookups} more for look-ups"
     session.view.show(
         literal(f"{calls}, {likely_and_worst(manifest)}.", "dim"),
         *(literal(note, "yellow") for note in manifest["notes"]),

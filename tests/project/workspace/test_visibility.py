@@ -25,7 +25,6 @@ HIDDEN = {
     "batch/batch.db": "zebra",
     "batch/results.csv": "zebra",
     ".committee/lessons.md": "zebra",
-    ".dev/propose/first.md": "zebra",
 }
 SHOWN = {".gitignore": "*.log\nbuild/\n", "open.md": "Plain words."}
 
@@ -46,7 +45,7 @@ def everything_said(workspace, paths):
 def test_hidden_files_and_links_to_them_are_as_if_absent(opened, project, in_git):
     policy = {"exclude": ["excluded.md"], "withheld": {project / "withheld": "is private."}}
     links = [f"{kind}{n}.txt" for kind in ("soft", "hard") for n in range(len(HIDDEN))]
-    paths = [*HIDDEN, *links, "ann", "secrets", ".dev", ".git", ".git/HEAD", "ann/memos.md"]
+    paths = [*HIDDEN, *links, "ann", "secrets", ".git", ".git/HEAD", "ann/memos.md"]
     without = everything_said(opened(SHOWN, **policy), paths)
     if in_git:
         git(project, "init")
@@ -84,9 +83,16 @@ def test_a_card_outside_the_root_hides_the_file_that_it_names(opened, project):
 def test_our_own_folders_are_left_out(opened, project, monkeypatch):
     monkeypatch.setenv("COMMITTEE_HOME", str(project / "home"))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda app: project / "cache")
-    opened({"home/journal.db": "x", "home/config.yml": "x", ".dev/a/b.md": "x", "a/.dev/c": "x"})
-    assert set(opened().survey.files) == {"a/.dev/c"}
-    assert set(opened(root=".dev/a").survey.files) == {"b.md"}
+    opened(
+        {
+            "home/journal.db": "x",
+            "home/config.yml": "x",
+            "home/journal.db-wal": "x",
+            "cache/m": "x",
+            "a.md": "x",
+        }
+    )
+    assert set(opened().survey.files) == {"a.md"}
 
 
 @pytest.mark.parametrize("root", ["absent", "a.md", ".committee", ".ssh", "batch"])
