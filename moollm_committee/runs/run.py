@@ -107,7 +107,7 @@ class Run:
                     await self._drive(host, Interpreter(host, stage, yes))
                 finally:
                     self._budget = None
-                    toolbox.close()
+                    await toolbox.aclose()
             return self.outcome
 
     def answer(self, given: Mapping[str, Any]) -> None:

@@ -16,6 +16,7 @@ from moollm_committee.project.attachments.screen import Policy
 from moollm_committee.project.workspace.files import Survey, Workspace
 from moollm_committee.record import ToolOutput
 from moollm_committee.specs.plan import Plan
+from moollm_committee.tools.calculator import Calculator
 from moollm_committee.tools.servers import ServerTool, ToolServers
 
 _FOR_A_SMALL_MODEL = 3  # Passages. It reads slowly, and loses its way in more.
@@ -33,6 +34,7 @@ class Toolbox:
         self._plan = plan
         self._servers = servers
         self._served: dict[str, ServerTool] = {}
+        self._calculator = Calculator()
         self._files: Workspace | None = None
         self._survey = Survey({}, [])
         self._opening = asyncio.Lock()
@@ -72,7 +74,8 @@ class Toolbox:
         digests, files = self._survey.files, (passage.file for passage in output.passages)
         return replace(output, versions={file: digests[file] for file in files if file in digests})
 
-    def close(self) -> None:
+    async def aclose(self) -> None:
+        await self._calculator.aclose()
         if self._files:
             self._files.close()
 
@@ -86,9 +89,7 @@ class Toolbox:
         given = {name: value for name, value in values.items() if value is not None}
         arguments = conform(given, allowed[call.name].parameters, "the arguments")
         if call.name == "calculate":
-            from moollm_committee.tools.calculator import calculate  # Few runs need it.
-
-            return _bounded(await calculate(arguments["code"]))
+            return _bounded(await self._calculator.run(arguments["code"]))
         await self.index()
         return await asyncio.to_thread(self._consult_files, call.name, arguments, small)
 

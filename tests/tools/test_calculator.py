@@ -1,8 +1,16 @@
+from contextlib import aclosing
+
 import pytest
 
 from moollm_committee import limits
 from moollm_committee.tools import calculator
-from moollm_committee.tools.calculator import calculate
+from moollm_committee.tools.calculator import Calculator
+
+
+@pytest.fixture
+async def calculate():
+    async with aclosing(Calculator()) as opened:
+        yield opened.run
 
 
 @pytest.mark.parametrize(
@@ -19,7 +27,7 @@ from moollm_committee.tools.calculator import calculate
         ("import datetime\n{'b': datetime.date(2027, 1, 15), 'a': [1.5]}", "{'b': datetime.date("),
     ],
 )
-async def test_it_shows_what_is_printed_and_the_last_value(code, shown):
+async def test_it_shows_what_is_printed_and_the_last_value(calculate, code, shown):
     output = await calculate(code)
     assert output.text.startswith(shown) and not output.failed
 
@@ -42,16 +50,16 @@ async def test_it_shows_what_is_printed_and_the_last_value(code, shown):
         ("def f(:", "SyntaxError"),
     ],
 )
-async def test_it_is_held_to_arithmetic(code, error, project, monkeypatch):
+async def test_it_is_held_to_arithmetic(calculate, code, error, project, monkeypatch):
     if error == "TimeoutError":
         monkeypatch.setitem(calculator._LIMITS, "max_feed_duration_secs", 0.1)
     (mine := project / "mine.txt").write_text("Mine.")
     output = await calculate(code)
     assert output.failed and error in output.text
-    assert mine.read_text() == "Mine."
+    assert mine.read_text() == "Mine." and (await calculate("1 + 1")).text == "2"
 
 
-async def test_what_was_printed_before_an_error_is_kept():
+async def test_what_was_printed_before_an_error_is_kept(calculate):
     text = (await calculate("print(40 + 2)\n1 / 0")).text
     assert text.startswith("42\n") and text.endswith("division by zero")
 
@@ -65,10 +73,10 @@ async def test_what_was_printed_before_an_error_is_kept():
         "'x' * 10**7",
     ],
 )
-async def test_any_last_value_gives_a_short_output(code):
+async def test_any_last_value_gives_a_short_output(calculate, code):
     assert 0 < len((await calculate(code)).text) <= limits.TOOL_OUTPUT + 1
 
 
-async def test_nothing_is_kept_between_calls():
+async def test_nothing_is_kept_between_calls(calculate):
     await calculate("secret = 7")
     assert "NameError" in (await calculate("secret")).text
