@@ -9,9 +9,11 @@ from moollm_committee.models.access import Access
 from moollm_committee.options import StrPath
 from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.runs.options import applicable
+from moollm_committee.runs.planning import convene
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.trust import project_folder
+from moollm_committee.specs.yaml.definitions import SERVER_TOOLS
 from moollm_committee.text import identifier
 
 
@@ -30,8 +32,10 @@ class ServerPolicy:
             raise InputError(f'"{out}" is one of git\'s own folders.', "Choose another.")
         self._inside(asked.get("workspace") or "")
         options = self.options | asked | {"confine": self.folder}
+        # One server runs many protocols, so a seat or a tool that this one lacks is no mistake.
+        if SERVER_TOOLS not in convene(options, client.library)[1].tools:
+            options["tools"] = ()
         plan = client.plan(options | {"seats": {}})
-        # One server runs many protocols, so a seat that this one lacks is no mistake.
         if seats := applicable(options, plan)["seats"]:
             plan = client.plan(options | {"seats": seats})
         if Access(plan, client.config).commands():

@@ -17,7 +17,7 @@ from moollm_committee.runs.attachments import Convened, shared_policy
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.library import Library
 from moollm_committee.specs.plan import Plan, WorkspaceScope
-from moollm_committee.specs.protocols.types import Ask, Protocol
+from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
 from moollm_committee.text import listed, plural
 
@@ -69,13 +69,11 @@ def check_folder(root: Path) -> None:
 
 def check_usable(plan: Plan) -> None:
     """A run that ignored its workspace or its servers would pass for one that had used them."""
-    steps = (step for step in plan.protocol.all_steps() if isinstance(step, Ask))
-    declared = {tool for step in steps for tool in step.tools}
     for given, kinds, flag in (
         (plan.workspace, FILE_TOOLS, "--workspace"),
         (plan.servers, [SERVER_TOOLS], "--tool"),
     ):
-        if given and declared.isdisjoint(kinds):
+        if given and plan.protocol.tools.isdisjoint(kinds):
             raise InputError(
                 f"No step of {plan.protocol.name} has the tools to use {flag}.",
                 "Add tools: all to the steps that should, or choose another --protocol.",

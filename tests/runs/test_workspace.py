@@ -73,6 +73,22 @@ def test_a_batch_asks_again_for_another_workspace(committee, server):
         assert len(server.requests) == calls
 
 
+def test_a_batch_compares_with_and_without_lookups(committee, server):
+    arms = ("--protocol", "quick", "--compare", "solo,max_lookups=0", *office())
+    result = committee(
+        "batch", write("q.txt", "Is it?"), "--out", "out", *committee.model, *arms, "--json"
+    )
+    assert (result.code, len(result.json["arms"])) == (0, 3)
+
+
+def test_an_mcp_servers_tools_go_to_the_protocols_that_can_use_them(server, project, home):
+    write(home / "config.yml", "tools: {web: {url: 'http://127.0.0.1/mcp'}}")
+    policy = ServerPolicy(project, on(server, tools=["web"]))
+    assert policy.plan(Client(), {"question": "Is it?"}).servers == ("web",)
+    asked = {"question": "Is it?", "protocol": inquiry("[calculate]")[1], "size": 2}
+    assert policy.plan(Client(), asked).servers == ()
+
+
 def test_python_takes_a_workspace(server):
     office()
     server.respond = lambda seen: READ if seen.tools and not seen.results else None

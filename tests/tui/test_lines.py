@@ -236,3 +236,9 @@ def test_a_tool_server_is_set_by_its_flags_name(piped, home):
     (home / "config.yml").write_text("tools: {web: {url: 'http://127.0.0.1/mcp'}}")
     assert piped("SET tool=web").code == 0
     assert 'Did you mean "web"?' in piped("SET tools=wbe").err
+
+
+def test_members_are_chosen_while_a_workspace_is_set(piped, project):
+    (project / "office").mkdir()
+    result = piped("SET workspace=office", "FORM-SMART Should we take Client X?", ASK, "RUN")
+    assert result.code == 0 and "Accepted" in result.out

@@ -162,6 +162,10 @@ class Protocol(Struct, frozen=True, omit_defaults=True):
     def command_inputs(self) -> list[str]:
         return [name for name, spec in self.inputs.items() if spec.type == "command"]
 
+    @property
+    def tools(self) -> set[str]:
+        return {tool for step in self.all_steps() if isinstance(step, Ask) for tool in step.tools}
+
     def place_of(self, step: BaseStep | None) -> str:
         """Where a step was written, as `file:line`."""
         return f"{step.fragment or self.file}:{step.line}" if step else self.file

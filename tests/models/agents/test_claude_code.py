@@ -216,3 +216,12 @@ def test_a_shared_file_cannot_name_it(committee, name):
 def test_the_stand_in_refuses_a_flag_that_the_docs_do_not_list(claude):
     done = subprocess.run([claude / "bin/claude", "--print", "--read-only"], capture_output=True)
     assert b"unrecognized arguments: --read-only" in done.stderr
+
+
+def test_a_seat_is_asked_to_list_its_lookups_in_a_workspace(committee, project):
+    (project / "office").mkdir()
+    flags = ("--model", "claude-code", "--workspace", "office", "--max-lookups", 1)
+    assert committee("ask", "Should we?", "--protocol", "solo", *flags).code == 0
+    query, answer = calls()
+    assert "look_ups" in str(query["json_schema"]) and "- read_file:" in query["prompt"]
+    assert "## You looked up" in answer["prompt"] and "reason" in str(answer["json_schema"])
