@@ -1,6 +1,7 @@
 """Recognises, by their names, the files that exist to hold secrets."""
 
 import fnmatch
+import os
 import re
 from pathlib import Path
 
@@ -33,7 +34,8 @@ PATTERNS = (*sorted(_ANYWHERE | _IN_THE_PROJECT), *_NAMES, *_PATHS)
 
 def is_secret(path: Path, project: Path) -> bool:
     """Whether its name, or that of the file that it links to, marks it as a secret."""
-    return any(_is_secret(it, project) for it in (path, path.resolve()))
+    real = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.
+    return any(_is_secret(it, project) for it in (path, real))
 
 
 def _is_secret(path: Path, project: Path) -> bool:

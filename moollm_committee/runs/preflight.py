@@ -13,8 +13,8 @@ from moollm_committee.models.access import Access
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.project.attachments.collect import largest
 from moollm_committee.project.outputs import check_writable
+from moollm_committee.project.workspace.visibility import check_folder
 from moollm_committee.runs.costs import Costs
-from moollm_committee.runs.workspace import check_folder
 from moollm_committee.specs.config import Config
 from moollm_committee.specs.plan import SPEED_OF_LIGHT, Plan
 from moollm_committee.specs.protocols.types import StepBlock

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -12,7 +11,8 @@ from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Activity, Indexed
 from moollm_committee.journal.state import RunState
 from moollm_committee.project.attachments.collect import attach
-from moollm_committee.project.attachments.screen import Screen, name_in
+from moollm_committee.project.attachments.screen import name_in, path_from
+from moollm_committee.project.workspace.visibility import WorkspaceScreen, check_folder
 from moollm_committee.runs.attachments import Convened, shared_policy
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.specs.library import Library
@@ -34,14 +34,9 @@ def scope(
     if not (written := options.get("workspace") or (earlier and earlier.root)):
         return None
     policy = shared_policy(options, library, [convened])
-    with closing(Screen(project, policy)) as screen:
-        root = screen.absolute(str(written))
-        try:
-            screen.check_named(root)
-        except InputError as error:
-            raise InputError(
-                f"The workspace {written} {error.message}", "Choose another."
-            ) from error
+    root = path_from(project.resolve(), str(written))
+    with closing(WorkspaceScreen(root, project, policy)) as screen:
+        screen.check_root()
     if "workspace" in options:
         check_folder(root)
     kept_out = dict.fromkeys(_results(options, convened[1], root, project), RESULTS) | dict(
@@ -55,16 +50,6 @@ def scope(
         (earlier.withheld if earlier else {}) | withheld,
         tuple(dict.fromkeys([*(earlier.cards if earlier else ()), *cards])),
     )
-
-
-def check_folder(root: Path) -> None:
-    if root.is_file():
-        raise InputError(f"The workspace {root} is a file.", "Attach it with --file.")
-    if not root.is_dir():
-        raise InputError(
-            f"The workspace {root} does not exist.",
-            "Name a folder. A run that has begun needs it put back, or a fork with --workspace.",
-        )
 
 
 def check_usable(plan: Plan) -> None:
@@ -152,8 +137,7 @@ def _moved(parent: Plan | None, project: Path) -> WorkspaceScope | None:
 
 def _results(options: RunOptions, protocol: Protocol, root: Path, project: Path) -> Iterator[Path]:
     """Where runs write what their seats said, some of whom must not hear each other."""
-    folders = (project / Path(it).expanduser() for it in (".dev", options.get("out")) if it)
-    for folder in (Path(os.path.normpath(it)) for it in folders):
+    for folder in (path_from(project, str(it)) for it in (".dev", options.get("out")) if it):
         if root.is_relative_to(folder):
             yield from (folder / name for name in protocol.output.files)
         else:

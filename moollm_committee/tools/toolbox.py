@@ -109,7 +109,7 @@ def _open(plan: Plan, progress: Callable[[int, int], None]) -> tuple[Workspace, 
     if root and (scope := plan.workspace):
         withheld = {project / path: why for path, why in scope.withheld.items()}
         cards = [project / path for path in scope.cards]
-        policy = Policy(exclude=scope.exclude, withheld=withheld, cards=cards, by_user=False)
+        policy = Policy(exclude=scope.exclude, withheld=withheld, cards=cards)
     files = Workspace(root, plan.files, project, policy)
     with _indexing:
         return files, files.index(progress)

@@ -115,6 +115,24 @@ def test_a_bad_workspace_is_refused_before_any_call(committee, server, path, cau
     assert (result.code, server.requests) == (2, []) and cause in result.err
 
 
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("loop", "does not exist"),
+        ("loop/inside", "does not exist"),
+        ("~nobody-of-this-name", "does not exist"),
+        ("x" * 300, "does not exist"),
+        (".committee", "own records"),
+        ("results", "own records"),
+    ],
+)
+def test_a_dry_run_refuses_a_workspace_that_could_not_be_indexed(committee, path, cause):
+    write(".committee/notes", ""), write("results/batch.db", "")
+    Path("loop").symlink_to("loop")
+    result = committee.ask("--workspace", path, "--dry-run")
+    assert result.code == 2 and cause in result.err
+
+
 def test_a_protocol_that_could_not_use_it_is_refused(committee):
     result = committee.ask(*inquiry("[calculate]"), *office())
     assert result.code == 2 and "tools: all" in result.err

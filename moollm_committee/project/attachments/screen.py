@@ -20,6 +20,7 @@ from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.config import config_folder, data_folder
 from moollm_committee.text import plural
 
+OWN_RECORDS = "holds a tool's own records."
 PRIVATE_CARD = "holds a member's private knowledge."
 PRIVATE_FILE = "is a member's private file."
 PRIVATE_KEY = "holds a private key."
@@ -78,17 +79,17 @@ class Screen:
         return name_in(self.project, path)
 
     def absolute(self, pattern: str) -> Path:
-        return Path(os.path.normpath(self.project / Path(pattern).expanduser()))
+        return path_from(self.project, pattern)
 
     def check_named(self, path: Path) -> None:
         """Raises InputError for a file or folder that may not be read even by name."""
-        confine, real = self.policy.confine, path.resolve()
+        confine, real = self.policy.confine, Path(os.path.realpath(path))
         if confine and not real.is_relative_to(confine.resolve()):
             raise InputError(f"lies outside {confine}.", "Copy it into that folder.")
         if is_secret(path, self.project):
             raise InputError("may hold secrets.", "Attach a copy without them, under another name.")
         if not self.policy.by_user and self._is_record(real):
-            raise InputError("holds a tool's own records.", "Attach a copy of what is needed.")
+            raise InputError(OWN_RECORDS, "Attach a copy of what is needed.")
 
     def is_excluded(self, path: Path, root: Path) -> bool:
         names = {self.name(path), name_in(root, path)} if self.policy.exclude else ()
@@ -98,7 +99,7 @@ class Screen:
         """Why something that was found under `root`, and not named, is left out."""
         real = path.parent.resolve() / path.name
         if path.name in _RECORDS or real in self._own:
-            return "holds a tool's own records."
+            return OWN_RECORDS
         if is_batch_folder(path):
             return "holds a batch's results."
         if self.is_excluded(path, root):
@@ -175,6 +176,12 @@ class Screen:
         if pattern.startswith(("./", "../", "~/")) or Path(pattern).is_absolute():
             return "/" + self.name(self.absolute(pattern)).lstrip("/")
         return pattern
+
+
+def path_from(folder: Path, written: str) -> Path:
+    """Where a path as people type it leads, without following links."""
+    expanded = os.path.expanduser(written)  # noqa: PTH111  Path's raises for an unknown user.
+    return Path(os.path.normpath(folder / expanded))
 
 
 def name_in(folder: Path, path: Path) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from moollm_committee import limits
 from moollm_committee.errors import InputError
 from moollm_committee.project.attachments.folders import Folder
-from moollm_committee.project.attachments.screen import Policy, Screen
+from moollm_committee.project.attachments.screen import OWN_RECORDS, Policy, Screen
 from moollm_committee.project.batch_folder import is_batch_folder
 from moollm_committee.specs.config import cache_folder, index_folder
 
@@ -28,18 +28,15 @@ class WorkspaceScreen(Screen):
         super().__init__(project, replace(policy, by_user=False))
         self.root = root
         self.left_out: dict[Path, str] = {}
-        self._closed = {
-            it.resolve(): "holds a tool's own records." for it in (cache_folder(), index_folder())
-        }
+        self._closed = {cache_folder().resolve(), index_folder().resolve()}
 
     def objection(self, path: Path, root: Path) -> str:
-        if path.is_symlink() and not path.exists():  # Resolving a loop of links would raise.
-            return "is a link to a folder or to nothing."
-        return self._closed.get(path) or super().objection(path, root)
+        return OWN_RECORDS if path in self._closed else super().objection(path, root)
 
     def visible(self, tick: Callable[[], None]) -> dict[Path, os.stat_result]:
         """By all that can be told without reading them. The rest go in `left_out`."""
-        self._check_root()
+        self.check_root()
+        check_folder(self.root)
         found: dict[Path, os.stat_result] = {}
         for path, why in Folder(self.root, self).walk(self.root):
             tick()
@@ -65,15 +62,15 @@ class WorkspaceScreen(Screen):
             raise InputError(cause, _NARROW)
         return found
 
-    def _check_root(self) -> None:
+    def check_root(self) -> None:
+        """Raises InputError for a folder that may not be a workspace, whether or not it exists."""
         try:
             self.check_named(self.root)
+            if is_batch_folder(self.root) or any(map(self.root.is_relative_to, self._closed)):
+                raise InputError(OWN_RECORDS)
         except InputError as error:
-            raise InputError(f"{self.root} {error.message}", "Choose another folder.") from error
-        if not os.path.isdir(self.root):  # noqa: PTH112  Path.is_dir raises if it may not look.
-            raise InputError(f"{self.root} is not a folder.", "Check the path.")
-        if is_batch_folder(self.root) or any(map(self.root.is_relative_to, self._closed)):
-            raise InputError(f"{self.root} holds a tool's own records.", "Choose another folder.")
+            cause = f"The workspace {self.name(self.root)} {error.message}"
+            raise InputError(cause, "Choose another.") from error
 
     def _without_stray_links(self, found: dict[Path, os.stat_result]) -> dict[Path, os.stat_result]:
         """Nothing says where a file's other hard links are, so all of them must be in sight."""
@@ -87,6 +84,16 @@ class WorkspaceScreen(Screen):
 
     def _remaining(self, found: dict[Path, os.stat_result]) -> dict[Path, os.stat_result]:
         return {path: status for path, status in found.items() if path not in self.left_out}
+
+
+def check_folder(root: Path) -> None:
+    if os.path.isfile(root):  # noqa: PTH113  Path's own tests raise where they may not look.
+        raise InputError(f"The workspace {root} is a file.", "Attach it with --file.")
+    if not os.path.isdir(root):  # noqa: PTH112
+        raise InputError(
+            f"The workspace {root} does not exist.",
+            "Name a folder. A run that has begun needs it put back, or a fork with --workspace.",
+        )
 
 
 def stamp_of(status: os.stat_result) -> str:

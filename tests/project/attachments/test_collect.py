@@ -149,6 +149,14 @@ def test_a_link_that_leaves_the_project_is_followed_only_when_named(project):
     assert names(["link.md"], project) == ["link.md"]
 
 
+def test_a_loop_of_links_does_not_keep_the_rest_of_its_folder_out(project):
+    write(project, {"notes/a.md": "a"})
+    (project / "notes/self").symlink_to("self")
+    attached = attach(["notes"], project)
+    assert [file.name for file in attached.files] == ["notes/a.md"]
+    assert attached.notes == ["Left out notes/self, which is a link to a folder or to nothing."]
+
+
 def test_all_problems_are_reported_at_once(project):
     write(project, {"logo.ico": PNG, "broken.docx": "PK", "broken.pdf": "%PDF-1.7"})
     write_pdf(project / "scan.pdf", "")
