@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all, and says so when that fails."""
+"""Finds the file that a user names, and writes one whole or not at all."""
 
 import os
 import shutil
@@ -39,3 +39,8 @@ def writing(
         yield
     except OSError as error:
         raise StorageError(f"Cannot write to {path}: {error.strerror}.", remedy) from error
+
+
+def expand_home(path: str | os.PathLike[str]) -> Path:
+    """As a shell does it: the `~name` of an unknown user stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises there)

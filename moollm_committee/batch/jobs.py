@@ -12,6 +12,7 @@ from moollm_committee.batch.options import Batch
 from moollm_committee.batch.questions.rows import Row, read_rows
 from moollm_committee.digests import digest
 from moollm_committee.errors import FileError, InputError, Problem
+from moollm_committee.files import expand_home
 from moollm_committee.options import StrPath, only
 from moollm_committee.project.attachments.collect import Attached, attach
 from moollm_committee.project.attachments.screen import Policy
@@ -51,7 +52,7 @@ class Workload:
     def __init__(self, batch: Batch, client: Client) -> None:
         self.batch = batch
         self.client = client
-        self.file = client.library.project / batch.file.expanduser()
+        self.file = client.library.project / expand_home(batch.file)
         self.notes: dict[str, None] = {}
         self.every_row = read_rows(
             self.file,

@@ -13,6 +13,7 @@ from moollm_committee.batch.options import Batch
 from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.versions import keep_earlier_versions
 from moollm_committee.errors import InputError
+from moollm_committee.files import expand_home
 from moollm_committee.options import MODES
 from moollm_committee.runs import Client
 from moollm_committee.runs.options import merged
@@ -23,7 +24,7 @@ SAMPLE = 25  # Rows, spread over the file, from which the estimates are made.
 
 async def preview(batch: Batch, project: Path | None = None) -> Figures:
     async with Client(project) as client:
-        folder = client.library.project / batch.out.expanduser()
+        folder = client.library.project / expand_home(batch.out)
         notes = keep_earlier_versions(client, folder)
         caps, workload = client.caps(batch.options), Workload(batch, client)
         workload.notes |= notes

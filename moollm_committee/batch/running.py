@@ -18,6 +18,7 @@ from moollm_committee.batch.results.summary import summarise
 from moollm_committee.batch.scheduling import BatchProgress, Scheduler, Watcher
 from moollm_committee.batch.versions import keep_earlier_versions
 from moollm_committee.errors import BudgetError
+from moollm_committee.files import expand_home
 from moollm_committee.journal.events import Capped
 from moollm_committee.reports.wording import SMALL_MODEL
 from moollm_committee.runs import Client
@@ -33,7 +34,7 @@ async def run_batch(
     """
     async with Client(project, concurrency=batch.concurrency, patient=True) as client:
         caps = client.caps(batch.options)
-        folder = client.library.project / batch.out.expanduser()
+        folder = client.library.project / expand_home(batch.out)
         notes = keep_earlier_versions(client, folder)
         workload = Workload(batch, client)
         workload.notes |= notes

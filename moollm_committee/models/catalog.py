@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from moollm_committee.backends import backend_of
 from moollm_committee.errors import InputError
+from moollm_committee.files import expand_home
 from moollm_committee.models.backend import Model
 from moollm_committee.specs.config import Alias, Config
 
@@ -76,7 +77,7 @@ def backend_class(model: str) -> Any:
 
 def gguf_path(name: str) -> Path | None:
     """The file that `local/<name>` means, or None if `name` is on the hub."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
+    path = expand_home(name)
     if _HUB_NAME.fullmatch(name):
         in_repository = name.count("/") > 1 and not os.path.isfile(path)  # noqa: PTH113
         if in_repository or not name.endswith(".gguf"):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from moollm_committee import limits
 from moollm_committee.errors import InputError, suggest
+from moollm_committee.files import expand_home
 from moollm_committee.models import access
 from moollm_committee.options import checked, stored
 from moollm_committee.runs import attachments, default_models, inputs, seating, workspace
@@ -85,7 +86,7 @@ def make_plan(
         take=parent.take if parent else 0,
         api_base=api_base,
         paired=paired,
-        out=str(library.project / Path(out).expanduser()) if (out := options.get("out")) else None,
+        out=str(library.project / expand_home(out)) if (out := options.get("out")) else None,
         remember=options.get("remember", True),
         notes=tuple(notes),
         options=(parent.options if parent else {}) | stored(options),

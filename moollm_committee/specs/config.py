@@ -7,6 +7,8 @@ from typing import Any
 import platformdirs
 from msgspec import Struct
 
+from moollm_committee.files import expand_home
+
 APP = "moollm-committee"
 
 
@@ -74,4 +76,4 @@ def index_folder() -> Path:
 
 def _home() -> Path | None:
     home = os.environ.get("COMMITTEE_HOME")
-    return Path(home).expanduser().absolute() if home else None
+    return expand_home(home).absolute() if home else None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from moollm_committee.errors import FileError, InputError, suggest
+from moollm_committee.files import expand_home
 from moollm_committee.options import StrPath
 from moollm_committee.specs.committee import Committee, read_committee
 from moollm_committee.specs.config import config_folder
@@ -70,7 +71,7 @@ class Library:
     def find(self, kind: str, reference: StrPath) -> Path:
         """A name, or a path that the user gave."""
         reference = os.fspath(reference)
-        path = self.project / os.path.expanduser(reference)  # noqa: PTH111 (Path raises for ~nobody)
+        path = self.project / expand_home(reference)
         if _is_path(reference) or (path.suffix.lower() in SUFFIXES and _is_file(path)):
             return path
         return self._named(kind, reference)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moollm_committee.digests import text_digest
 from moollm_committee.errors import CommitteeError, InputError, suggest
+from moollm_committee.files import expand_home
 from moollm_committee.mcp_sdk import require_sdk
 from moollm_committee.messages import Tool
 from moollm_committee.record import Passage, ToolOutput
@@ -47,9 +48,7 @@ def check_startable(names: Sequence[str], config: Config) -> None:
                 raise InputError(message, "Set it in your shell. config.yml gives only its name.")
         for program in server.run[:1]:
             is_path = Path(program).name != program
-            if not shutil.which(
-                config_folder() / Path(program).expanduser() if is_path else program
-            ):
+            if not shutil.which(config_folder() / expand_home(program) if is_path else program):
                 message = f'The tool server "{name}" runs {program}, which cannot be found.'
                 raise InputError(message, "Install it, or give its full path in config.yml.")
 

@@ -133,6 +133,13 @@ def test_a_dry_run_refuses_a_workspace_that_could_not_be_indexed(committee, path
     assert result.code == 2 and cause in result.err
 
 
+def test_the_home_of_an_unknown_user_is_an_ordinary_name(committee):
+    write("~nobody-of-this-name/notes/a.txt", "A note.")
+    paths = ("--workspace", "~nobody-of-this-name/notes", "--out", "~nobody-of-this-name/out")
+    assert committee.ask(*paths, "--protocol", "solo").code == 0
+    assert any(Path("~nobody-of-this-name/out").iterdir())
+
+
 def test_a_protocol_that_could_not_use_it_is_refused(committee):
     result = committee.ask(*inquiry("[calculate]"), *office())
     assert result.code == 2 and "tools: all" in result.err

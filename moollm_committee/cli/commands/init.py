@@ -10,6 +10,7 @@ import click
 
 from moollm_committee.cli.output import json_flag, print_json, print_table
 from moollm_committee.errors import InputError
+from moollm_committee.files import expand_home
 from moollm_committee.specs.json_schema import json_schema
 from moollm_committee.specs.library import KINDS, SUFFIXES
 from moollm_committee.specs.yaml.editing import save
@@ -26,7 +27,7 @@ def init(folder: Path, as_json: bool) -> None:
 
     It comes with JSON Schemas, with which an editor completes and checks keys as you type.
     """
-    folder = folder.expanduser()
+    folder = expand_home(folder)
     files = dict(_files())
     for parent in {parent for name in files for parent in (folder / name).parents}:
         if os.path.lexists(parent) and not parent.is_dir():

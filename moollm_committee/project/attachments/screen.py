@@ -9,6 +9,7 @@ from pathlib import Path
 
 from moollm_committee import limits
 from moollm_committee.errors import InputError
+from moollm_committee.files import expand_home
 from moollm_committee.journal.privacy import INCLUDED
 from moollm_committee.project.attachments.formats import extract
 from moollm_committee.project.attachments.ignoring import Ignored, ignore_rules
@@ -180,8 +181,7 @@ class Screen:
 
 def path_from(folder: Path, written: str) -> Path:
     """Where a path as people type it leads, without following links."""
-    expanded = os.path.expanduser(written)  # noqa: PTH111  Path's raises for an unknown user.
-    return Path(os.path.normpath(folder / expanded))
+    return Path(os.path.normpath(folder / expand_home(written)))
 
 
 def name_in(folder: Path, path: Path) -> str:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from moollm_committee.errors import FileError, InputError, Problem, suggest
+from moollm_committee.files import expand_home
 from moollm_committee.specs.library import KINDS, SHIPPED, SUFFIXES, Library, is_shipped, kind_of
 from moollm_committee.specs.yaml import editing
 from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text
@@ -47,7 +48,7 @@ def editable(library: Library) -> dict[str, Path]:
 
 def find_file(library: Library, written: str) -> Path:
     """Reads `maya`, `persona maya`, `personas/maya` or a path. The file may be a new one."""
-    path = library.project / Path(written).expanduser()
+    path = library.project / expand_home(written)
     is_yaml = path.suffix.lower() in SUFFIXES
     if is_yaml and path.is_file():
         return path

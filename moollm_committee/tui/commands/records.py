@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from moollm_committee.errors import InputError, suggest
+from moollm_committee.files import expand_home
 from moollm_committee.reports.comparison import facts_of
 from moollm_committee.reports.formats import FORMATS, SUFFIXES, render
 from moollm_committee.reports.summary import meter
@@ -92,7 +92,7 @@ def show_prompt(session: Session, place: str) -> bool:
 async def export(session: Session, text: str) -> None:
     run, library, words = session.need_run(), session.client.library, split(text)
     keywords = [word.lower() for word in words if word.lower() in (*FORMATS, "private")]
-    path = Path(" ".join(word for word in words if word.lower() not in keywords)).expanduser()
+    path = expand_home(" ".join(word for word in words if word.lower() not in keywords))
     by_name = _BY_SUFFIX.get(path.suffix.lower())
     format = next((word for word in keywords if word in FORMATS), by_name)
     path = library.project / path
