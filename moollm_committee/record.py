@@ -24,7 +24,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
 
 class Passage(Struct, frozen=True):
-    """Whole lines of a file, as a seat was shown them."""
+    """Lines of a file, or part of a very long one, as a seat was shown them."""
 
     file: str
     line: int  # The number of the first, counting from 1 and by line feeds alone.

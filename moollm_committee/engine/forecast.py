@@ -15,7 +15,7 @@ from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError, Wording
 from moollm_committee.engine.investigation import most_lookups
 from moollm_committee.engine.requests import reply_form
-from moollm_committee.engine.room import LOOKUP_ROOM, LOOKUP_TOKENS, room_for
+from moollm_committee.engine.room import LOOKUP_ROOM, LOOKUP_TOKENS, recall_room, room_for
 from moollm_committee.engine.schemas import SchemaBuilder, closed, typical_tokens
 from moollm_committee.engine.turns import lineup, shown
 from moollm_committee.journal.events import Stamped, Started
@@ -103,7 +103,7 @@ def _conversation(call: Expected, lookups: int) -> Iterator[Expected]:
         yield call._replace(
             input_tokens=call.input_tokens + most // 2,
             output_tokens=call.output_tokens if n == lookups else _LOOKUP_CALL,
-            most_heard=call.most_heard + most + (LOOKUP_ROOM // 3 if call.lookups else 0),
+            most_heard=call.most_heard + most + (recall_room(LOOKUP_ROOM) if call.lookups else 0),
         )
 
 
@@ -166,13 +166,10 @@ class _Walk:
                 output_tokens=output,
                 most_fixed=most_fixed,
                 most_heard=max(call.most_heard for call in through),
-                lookups=self.fused_lookups(step, first.model),
+                lookups=self.lookups([it for it in step.steps if isinstance(it, Ask)], first.model),
             )
             through = [fused]
         return through, stopped
-
-    def fused_lookups(self, block: StepBlock, model: str) -> int:
-        return self.lookups([step for step in block.steps if isinstance(step, Ask)], model)
 
     def lookups(self, steps: Sequence[Ask], model: str) -> int:
         plan = self.plan

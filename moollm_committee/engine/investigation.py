@@ -14,7 +14,7 @@ from moollm_committee.engine import tools
 from moollm_committee.engine.host import Call, Host
 from moollm_committee.engine.replies import read_reply
 from moollm_committee.engine.requests import Findings
-from moollm_committee.engine.room import lookup_room
+from moollm_committee.engine.room import lookup_room, recall_room
 from moollm_committee.errors import ReplyError
 from moollm_committee.journal.events import LookedUp
 from moollm_committee.messages import (
@@ -120,9 +120,9 @@ class Investigation:
         return lookup_room(self._profile, sum(map(tokens_in, self.call.material)))
 
     def _recalled(self) -> list[LookedUp]:
-        """The latest of what it found for its earlier turns, in up to a third of the room."""
+        """The latest of what it found for its earlier turns, as far as there is room."""
         earlier = () if self._profile.small else self.call.allowance.earlier
-        room, kept = self._room() // 3 if earlier else 0, []
+        room, kept = recall_room(self._room()) if earlier else 0, []
         for lookup in reversed(earlier):
             if (size := _tokens(lookup)) <= room:
                 room -= size

@@ -48,6 +48,11 @@ def lookup_room(profile: Profile, material: int) -> int:
     return min(LOOKUP_ROOM, spare) - (_SMALL_LOOKUP if profile.small else LOOKUP_TOKENS)
 
 
+def recall_room(room: int) -> int:
+    """The part of the room for look-ups that those of a seat's earlier turns may take."""
+    return room // 3
+
+
 def _thinking_room(profile: Profile, chosen: ModelSettings) -> int:
     thinks = profile.reasons or chosen.effort not in (None, "none")
     return _DEEPER_THINKING.get(chosen.effort or "", THINKING_ROOM) if thinks else 0

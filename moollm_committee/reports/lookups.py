@@ -11,7 +11,7 @@ from moollm_committee.record import Passage
 from moollm_committee.reports.blocks import Block, Code, Fields, Folded, Items
 from moollm_committee.text import listed, one_line, plural
 
-_OUTPUT_LINES, _OUTPUT_LENGTH = 20, 1_500  # The audit has all of it.
+_OUTPUT_LINES, _OUTPUT_LENGTH = 20, 1_500  # The audit's JSON has all of it.
 _VERBS = {"search": "Searched for", "read_file": "Read", "list_files": "Listed"}
 _NOUNS = {"read_file": "read", "list_files": "listing", "calculate": "calculation"}
 

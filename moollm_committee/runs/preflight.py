@@ -77,11 +77,8 @@ class Preflight:
 
     def manifest(self) -> dict[str, Any]:
         plan, costs = self.plan, self.costs
-        first_pass, likely, worst_case = (
-            costs.calls.first_pass,
-            costs.likely_calls,
-            costs.most_calls,
-        )
+        first_pass = costs.calls.first_pass
+        likely, worst_case = costs.likely_calls, costs.most_calls
         return {
             "_type": "manifest",
             "committee": plan.committee_name,

@@ -13,7 +13,8 @@ from moollm_committee.engine.replies import conform
 from moollm_committee.errors import CommitteeError, InputError, suggest
 from moollm_committee.messages import Tool, ToolCall
 from moollm_committee.project.attachments.screen import Policy
-from moollm_committee.project.workspace.files import Survey, Workspace
+from moollm_committee.project.workspace.files import Workspace
+from moollm_committee.project.workspace.survey import Survey
 from moollm_committee.record import ToolOutput
 from moollm_committee.specs.plan import Plan
 from moollm_committee.tools.calculator import Calculator

@@ -98,9 +98,8 @@ async def _listen(url: str, name: str, worker: "_Worker") -> None:
 
 def _check_workspace(plan: Plan) -> None:
     """Whoever can write to the queue must not get the rest of this machine's files."""
-    if (root := plan.workspace_root) and not root.resolve().is_relative_to(
-        Path(plan.project).resolve()
-    ):
+    root, project = plan.workspace_root, Path(plan.project).resolve()
+    if root and not root.resolve().is_relative_to(project):
         raise InputError(
             f"The workspace {root} lies outside the worker's folder.",
             "Put it inside the project, and start each worker in a copy of that.",

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from moollm_committee import limits
@@ -14,6 +14,7 @@ from moollm_committee.journal.privacy import INCLUDED
 from moollm_committee.project.attachments.formats import extract
 from moollm_committee.project.attachments.ignoring import Ignored, ignore_rules
 from moollm_committee.project.attachments.private_knowledge import private_cards
+from moollm_committee.project.attachments.readers.writing import check_length, page_starts
 from moollm_committee.project.batch_folder import is_batch_folder, is_batch_result
 from moollm_committee.redaction import MASK, holds_private_key, without_secrets
 from moollm_committee.secret_files import is_secret
@@ -134,9 +135,7 @@ class Screen:
         """The file's text with its secrets masked. Raises InputError if it cannot be sent."""
         self.check_named(path)
         file = extract(path, self.name(path))
-        if len(file.text) > self.longest:
-            cause = f"is over the limit of {self.longest:,} characters."
-            raise InputError(cause, "Attach the part that matters.")
+        check_length(len(file.text), self.longest)
         if holds_private_key(file.text):
             raise InputError(PRIVATE_KEY, "Attach a copy without the key.")
         if _PRIVATE_RECORD.search(file.text):
@@ -146,8 +145,7 @@ class Screen:
         text = "".join(pages)
         if count := text.count(MASK) - file.text.count(MASK):
             self.masked[file.name] = count
-        starts = tuple(accumulate(map(len, pages[:-1]), initial=0))
-        return Attachment(file.name, text, file.pages and starts, file.picture)
+        return Attachment(file.name, text, file.pages and page_starts(pages), file.picture)
 
     def _link_objection(self, path: Path, root: Path) -> str:
         if not path.is_file():

@@ -77,9 +77,8 @@ def passage_at(file: Attachment, start: int, end: int) -> tuple[Passage, str]:
         facts.append(f"is on {pages}")
     if (start, end) != (low := _line_start(text, start), _line_end(text, end)):
         facts.append(f'is part of a long line: read on with path="{place}:{start - low + 1}"')
-    return Passage(
-        file.name, line, text[start:end]
-    ), f"{place} {' and '.join(facts)}." if facts else ""
+    note = f"{place} {' and '.join(facts)}." if facts else ""
+    return Passage(file.name, line, text[start:end]), note
 
 
 def pages_of(file: Attachment, start: int, end: int) -> str:

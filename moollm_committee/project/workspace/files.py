@@ -22,8 +22,6 @@ from moollm_committee.project.workspace.survey import Survey, survey
 from moollm_committee.project.workspace.visibility import WorkspaceScreen
 from moollm_committee.specs.attachment import Attachment
 
-__all__ = ["Excerpts", "Survey", "Workspace"]
-
 # As in a.py:12, a.py:12-30, a.py#L12-L30, or a.js:1:8001 for a character of a long line.
 _PLACE = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:(\d{1,9}))?\s*$")
 

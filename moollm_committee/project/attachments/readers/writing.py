@@ -55,12 +55,16 @@ def joined(pieces: Iterable[str], separator: str = "\n") -> str:
 
 
 def paged(name: str, pages: Sequence[str]) -> Attachment:
-    return Attachment(name, "".join(pages), tuple(accumulate(map(len, pages[:-1]), initial=0)))
+    return Attachment(name, "".join(pages), page_starts(pages))
 
 
-def check_length(characters: int) -> None:
-    if characters > limits.CHARACTERS:
-        cause = f"is over the limit of {limits.CHARACTERS:,} characters."
+def page_starts(pages: Sequence[str]) -> tuple[int, ...]:
+    return tuple(accumulate(map(len, pages[:-1]), initial=0))
+
+
+def check_length(characters: int, most: int | None = None) -> None:
+    if characters > (most := most or limits.CHARACTERS):
+        cause = f"is over the limit of {most:,} characters."
         raise InputError(cause, "Attach the part that matters.")
 
 
