@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any, get_type_hints, is_typeddict
 
+from moollm_committee.rules.findings import findings
 from moollm_committee.rules.graph import extend
 from moollm_committee.rules.marks import scorecard, spread
+from moollm_committee.rules.settling import settled
 from moollm_committee.rules.votes import as_list, ballot, tally
 
 
@@ -15,9 +17,11 @@ def first(of: Any) -> Any:
 
 RULES: dict[str, Callable[..., Any]] = {
     "ballot": ballot,
+    "findings": findings,
     "first": first,
     "grounded": extend,
     "scorecard": scorecard,
+    "settled": settled,
     "spread": spread,
     "tally": tally,
 }
