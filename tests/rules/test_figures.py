@@ -121,7 +121,7 @@ def test_spellings_are_one_figure(source):
         ("total 949224 months 36", ["$949,224"], ["$949,225"]),
         ("volume | 400 | million events per month", ["400M events"], ["$400M"]),
         ("growth | 5 | percent per month", ["5%"], ["$5", "5% a year"]),
-        ("In thousands:\n\nSales | 4,812\n\nStaff 77", ["$4.8M"], ["77,000"]),
+        ("In thousands:\n\nSales | 4,812\n\nStaff 77", ["$4.8M"], ["77k"]),
         ("in 2024", ["2024"], ["2023", "$2,000", "about 2020"]),
         ("FY2019–21", ["2019", "2021"], ["2020"]),
         ("2025-01-15", ["15 January", "Jan 15, 2025", "January 2025", "2025", "15/01/2025"], []),

@@ -40,7 +40,7 @@ _NOT_PROSE = re.compile(
             r"\[\^?\d{1,3}(?:[-–,] ?\d{1,3})*\]",  # A footnote.
             r"\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,2}(?:\.\d\d)? ?[ap]\.?m\b|\b24[/x×]7\b",
             r"(?:\+\d{1,3}[ -])?\(?\b\d{3}\)?[ -]\d{3}-\d{4}\b|\+\d{1,3}(?: \d{2,4}){3,}",  # A phone.
-            r"\b\w+(?:-\d\w*){2,}\b(?<!\d[a-z])|\b0\d+\b",  # A serial number.
+            r"\b(?!\d{4}-\d\d-\d\d\b|\d\d?-\d\d?-\d{4}\b)\w+(?:-\d\w*){2,}|(?<!\d\W)\b0\d+\b",  # A serial number.
         ]
     ),
     re.M,
@@ -107,11 +107,11 @@ _PLANS = re.compile(r"next steps|action items|to do", re.I)
 
 def stated(text: str) -> list[Figure]:
     """The figures that `text` gives as facts, in order."""
-    prose, dates = without_dates(_CODE.sub(_sums_of_money, text))
-    prose = _NOT_PROSE.sub(_blank, prose)
-    pending = sorted([*_ranges(prose), *((it,) for it in dates)], key=lambda it: -it[0].start)
+    undated, dates = without_dates(text)
+    prose = _NOT_PROSE.sub(_blank, _CODE.sub(_sums_of_money, text))
+    pending = sorted([*_ranges(undated), *((it,) for it in dates)], key=lambda it: -it[0].start)
     figures, planning = [], False
-    for opening, close in _sentences(_NOT_PROSE.sub(_blank, text)):
+    for opening, close in _sentences(prose):
         sentence = one_line(text[opening:close])
         if _HEADING.fullmatch(sentence):
             planning = bool(_PLANS.search(sentence))
@@ -121,6 +121,8 @@ def stated(text: str) -> list[Figure]:
             before = prose[max(opening, start - _REACH) : start].replace("\n", " ")
             after = prose[end : min(close, end + _REACH)].replace("\n", " ")
             last, written = parts[-1], text[start:end]
+            if prose[start] != text[start]:
+                continue
             if isinstance(last, Quantity) and _is_label(last, written, before, after):
                 continue
             if not (_is_proposed(before, after) or (planning and _is_time(last))):

@@ -60,7 +60,7 @@ _SUFFIX = re.compile(
     rf"(?:(?:{_GAP}|\n(?=[a-z]{{4}})){_SCALE})?(?:\+?{_GAP}(?:(?:{_FILLER}) )?{_UNIT})?", re.I
 )
 _NEXT_CELL = re.compile(
-    rf'(?: \| |[,;\t])"?(?=[^\W\d]{{2}}|[%$€£])(?:{_SCALE} ?)?(?:{_UNIT})?', re.I
+    rf'(?: \| |[,;\t])"?(?=[^\W\d]{{2}}|[%$€£])(?:{_SCALE})?(?: ?{_UNIT})?', re.I
 )
 _WORD = rf"(?!(?:{GRAMMAR}|{_ABOUT_MONEY}|[a-z]+ly)\b)[a-z]+"
 _NOUN = re.compile(

@@ -119,11 +119,11 @@ class _Index:
                     matches += [
                         (
                             unit.kind in ("", _FRACTION.kind),
-                            abs(near / value - 1),
+                            abs(near - value) / (value or 1),
                             self._offsets[unit][near],
                         )
                         for near in values[max(at - 1, 0) : at + 1]
-                        if value and low * (1 - _NOISE) <= near <= high * (1 + _NOISE)
+                        if low * (1 - _NOISE) <= near <= high * (1 + _NOISE)
                     ]
         return min(matches)[-1] if matches else None
 
