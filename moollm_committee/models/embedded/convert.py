@@ -1,4 +1,4 @@
-"""Llama-architecture safetensors to GGUF, a tensor at a time and without torch."""
+"""Llama or SmolLM3 safetensors to GGUF, a tensor at a time and without torch."""
 
 import json
 import math
@@ -13,7 +13,17 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 _ROWS_AT_ONCE = 1024
-_PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+_ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
+_LLAMA_3_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+# llama.cpp knows each by name. A step is its pattern, if it has one, or else its type.
+_PRE_TOKENIZERS = {
+    ("Digits", "ByteLevel"): "smollm",
+    ("ByteLevel",): "gpt-2",
+    (_LLAMA_3_WORDS, "ByteLevel"): "smaug-bpe",
+}
 
 
 class Unsupported(Exception):
@@ -23,8 +33,8 @@ class Unsupported(Exception):
 def check(folder: Path) -> None:
     """Raise `Unsupported` unless the model can be converted. The weights are not needed yet."""
     config = _read(folder / "config.json")
-    if config.get("model_type") != "llama":
-        raise Unsupported(f"its architecture is {config.get('model_type')}, not llama")
+    if (architecture := config.get("model_type")) not in _ARCHITECTURES:
+        raise Unsupported(f"its architecture is {architecture}, not {' or '.join(_ARCHITECTURES)}")
     for feature in ("rope_scaling", "attention_bias", "mlp_bias", "quantization_config"):
         if config.get(feature):
             raise Unsupported(f"it uses {feature}")
@@ -33,7 +43,8 @@ def check(folder: Path) -> None:
 
 def convert(folder: Path, target: Path, progress: Callable[[float], None]) -> None:
     config = _read(folder / "config.json")
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    architecture = config["model_type"]
+    names = gguf.get_tensor_name_map(_ARCHITECTURES[architecture], config["num_hidden_layers"])
     tensors = {
         gguf_name: tensor
         for file in sorted(folder.glob("model*.safetensors"))
@@ -41,7 +52,7 @@ def convert(folder: Path, target: Path, progress: Callable[[float], None]) -> No
         if (gguf_name := names.get_name(name, try_suffixes=(".weight",)))
     }
     parameters = sum(math.prod(tensor.shape) for tensor in tensors.values())
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, architecture)
     try:
         _describe_model(writer, config)
         _describe_tokenizer(writer, folder, config["vocab_size"])
@@ -114,9 +125,12 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> Non
 
 def _pre_tokenizer(tokenizer: dict[str, Any]) -> str:
     splitter = tokenizer.get("pre_tokenizer") or {}
-    steps = tuple(step.get("type") for step in splitter.get("pretokenizers", [splitter]))
+    steps = tuple(
+        step.get("pattern", {}).get("Regex") or step.get("type")
+        for step in splitter.get("pretokenizers", [splitter])
+    )
     if steps not in _PRE_TOKENIZERS:
-        raise Unsupported("its tokenizer is not of the SmolLM or GPT-2 kind")
+        raise Unsupported("its tokenizer is not of the SmolLM, Llama 3 or GPT-2 kind")
     return _PRE_TOKENIZERS[steps]
 
 
