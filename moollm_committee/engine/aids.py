@@ -5,6 +5,8 @@ Each aid is a key of the reply's schema:
 - `x-lead` gives a string's first words.
 - `x-says`, on an enum, maps each value to the words that replace `<choice>` in a later `x-lead`.
 - `x-alone`, on a boolean, is a question to put by itself, with the material and no other answer.
+- `x-apart`, on a boolean, says that its description holds all that is needed to answer it. That is
+  put by itself, without the material.
 - `x-quoted` says that a string is copied from the file that the field before it names. That file's
   heading ends in ": " and its name.
 
@@ -21,7 +23,7 @@ from moollm_committee.text import slug
 SENTENCES = 2  # For a text of no stated length. One inside a list gets a single sentence.
 ITEMS = 3  # A small model fills a list to its limit, and soon only repeats itself.
 
-_AIDS = ("x-lead", "x-says", "x-alone", "x-quoted")
+_AIDS = ("x-lead", "x-says", "x-alone", "x-apart", "x-quoted")
 
 
 def suited(schema: Schema, small: bool) -> Schema:
@@ -72,6 +74,8 @@ def _each(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
 
 
 def _meanings(schema: Schema, name: str) -> Iterator[str]:
+    if "x-apart" in schema:
+        return
     if "description" in schema and slug(schema["description"], "_", limit=999) != name:
         yield f"{name}: {schema['description']}"
     if "items" in schema:

@@ -6,6 +6,7 @@ speed of writing. Put into the prompt, it has its usual tokens and goes at the s
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from moollm_committee.messages import Schema
 from moollm_committee.models.embedded import grammar
@@ -15,16 +16,23 @@ Fill = Callable[[str, str], str]
 """What the model writes after some text, when it is held to a grammar."""
 
 
-def lone_questions(schema: Schema) -> Iterator[str]:
+class LoneQuestion(NamedTuple):
+    text: str
+    apart: bool  # It is put without the material.
+
+
+def lone_questions(schema: Schema) -> Iterator[LoneQuestion]:
     """Asked in a row, these would each get a copy of the answer before."""
-    if schema.get("x-alone"):
-        yield schema["x-alone"]
+    if question := _lone_question(schema):
+        yield question
     for field in schema.get("properties", {}).values():
         yield from lone_questions(field)
 
 
 class BlankFiller:
-    def __init__(self, fill: Fill, prompt: Sequence[str], answers: Mapping[str, bool]) -> None:
+    def __init__(
+        self, fill: Fill, prompt: Sequence[str], answers: Mapping[LoneQuestion, bool]
+    ) -> None:
         """`prompt` is in its sections. `answers` are those to the schema's `lone_questions`."""
         self.text = ""
         self._fill = fill
@@ -35,8 +43,8 @@ class BlankFiller:
 
     def write(self, schema: Schema, choice: str = "", gap: str = "") -> None:
         """Adds one value, after `gap`. `choice` is what stands for `<choice>` in a lead."""
-        if schema.get("x-alone"):
-            self._settled(self._answers[schema["x-alone"]], gap)
+        if question := _lone_question(schema):
+            self._settled(self._answers[question], gap)
         elif len(schema.get("enum", ())) == 1:
             self._settled(schema["enum"][0], gap)
         elif "enum" in schema or schema["type"] not in ("object", "array", "string"):
@@ -90,6 +98,12 @@ class BlankFiller:
     def _close(self, bracket: str) -> None:
         self.text += bracket
         self._tail = self._tail.partition(bracket)[2]
+
+
+def _lone_question(schema: Schema) -> LoneQuestion | None:
+    if "x-apart" in schema:
+        return LoneQuestion(f"{schema['description']} Answer yes or no.", apart=True)
+    return LoneQuestion(schema["x-alone"], apart=False) if schema.get("x-alone") else None
 
 
 def _json(value: object) -> str:

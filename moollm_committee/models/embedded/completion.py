@@ -15,7 +15,7 @@ from moollm_committee.errors import ProviderError
 from moollm_committee.messages import Message, Reply, Request, Text, Usage
 from moollm_committee.models.backend import Backend
 from moollm_committee.models.chat_format import chat_messages, strict
-from moollm_committee.models.embedded.blanks import BlankFiller, lone_questions
+from moollm_committee.models.embedded.blanks import BlankFiller, LoneQuestion, lone_questions
 from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.models.failures import TOO_LONG_REMEDY
 
@@ -63,11 +63,12 @@ class Completion:
         own = self._usage(self._read, self._written, self._cached)
         return Reply(filler.text, sum((usage for _, usage in asides.values()), own), cut_off)
 
-    def _ask(self, question: str) -> tuple[bool, Usage]:
+    def _ask(self, question: LoneQuestion) -> tuple[bool, Usage]:
         """Puts `question` in the task's place, after the shared material."""
         *earlier, last = self._request.messages
         material = (part for part in last.parts if isinstance(part, Text) and part.shared)
-        prompt = self._templated([*earlier, replace(last, parts=(*material, Text(question)))])
+        parts = (*(() if question.apart else material), Text(question.text))
+        prompt = self._templated([*earlier, replace(last, parts=parts)])
         stream = self._complete(prompt, None, n_predict=1, n_probs=20, temperature=0)
         chance: defaultdict[str, float] = defaultdict(float)
         for token in stream.first_tokens:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from moollm_committee.digests import text_digest
-from moollm_committee.project.workspace.terms import indexed
+from moollm_committee.rules.terms import indexed
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.text import well_formed
 

@@ -7,7 +7,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from moollm_committee.project.workspace.index import SearchIndex
-from moollm_committee.project.workspace.terms import indexed, sought
+from moollm_committee.rules.terms import indexed, sought
 from moollm_committee.text import one_line, well_formed
 
 _LONGEST = 20_000

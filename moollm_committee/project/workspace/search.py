@@ -9,8 +9,8 @@ from moollm_committee.project.workspace.index import SearchIndex, defined_in
 from moollm_committee.project.workspace.query import SearchQuery, Term
 from moollm_committee.project.workspace.ranking import PLACES, Ranking
 from moollm_committee.project.workspace.standing import Standing
-from moollm_committee.project.workspace.terms import indexed
 from moollm_committee.redaction import Span
+from moollm_committee.rules.terms import indexed
 
 SEARCH_CHARACTERS = 4_500
 
