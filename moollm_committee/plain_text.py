@@ -4,10 +4,15 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from msgspec import convert
+
 from moollm_committee.rules import graph_outline as graphs
+from moollm_committee.rules.facts import Facts
 from moollm_committee.rules.votes import UNDECIDED, label
 from moollm_committee.seat_names import SEAT_FIELDS, Names
 from moollm_committee.text import number, title
+
+_PUT_RIGHT = "Correct each of these, show where it comes from, or take it out:"
 
 
 def type_of(value: object) -> str | None:
@@ -107,6 +112,8 @@ def _tally(tally: dict[str, Any], names: Names) -> str:
 def _critique(evaluation: dict[str, Any], names: Names) -> str:
     """What a committee needs in order to revise: reasons and missed checks, but no scores."""
     lines = ["Start again: it is far from passing."] if evaluation["rejected"] else []
+    if failures := convert(evaluation, Facts).failures():
+        lines += [_PUT_RIGHT, *(f"- {it}" for it in failures), "By the rubric:"]
     for name, criterion in evaluation["criteria"].items():
         lines.append(f"- {title(name)}: {_hang(criterion['reason'])}")
         lines += (f"  Not met: {check}" for check in criterion["missed"])

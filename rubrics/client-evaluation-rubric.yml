@@ -31,6 +31,12 @@ rubric:
       checks:
         - Does the work consider staff or existing clients?
         - Does the work state an objection to its own decision?
+    accuracy:
+      weight: 0
+      required: true
+      description: It states nothing false, and draws nothing false from what is true.
+      checks:
+        - Does the work use its facts and figures correctly?
   thresholds:
     accept: 3.5
     reject: 2.0

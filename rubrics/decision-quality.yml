@@ -30,6 +30,12 @@ rubric:
       checks:
         - Does the work name a specific fact that is still unknown?
         - Does the work say what would change the decision?
+    accuracy:
+      weight: 0
+      required: true
+      description: It states nothing false, and draws nothing false from what is true.
+      checks:
+        - Does the work use its facts and figures correctly?
   thresholds:
     accept: 4.0
     reject: 2.5

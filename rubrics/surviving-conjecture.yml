@@ -22,6 +22,12 @@ rubric:
       checks:
         - Does the work name an alternative?
         - Does the work say why an alternative lost?
+    accuracy:
+      weight: 0
+      required: true
+      description: It states nothing false, and draws nothing false from what is true.
+      checks:
+        - Does the work use its facts and figures correctly?
   thresholds:
     accept: 4.0
     reject: 2.5

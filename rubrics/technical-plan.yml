@@ -27,6 +27,12 @@ rubric:
       description: It knows what could go wrong.
       checks:
         - Does the work name a specific risk?
+    accuracy:
+      weight: 0
+      required: true
+      description: It states nothing false, and draws nothing false from what is true.
+      checks:
+        - Does the work use its facts and figures correctly?
   thresholds:
     accept: 4.0
     reject: 2.5

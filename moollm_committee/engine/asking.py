@@ -91,7 +91,10 @@ async def _attempt(host: Host, context: Context, call: Call) -> Result:
                 reply = await _send(host, call, attempt, investigation)
             if await investigation.follow(n, reply):
                 continue
-            entries = call.accept(read_reply(reply, call.schema))
+            said = read_reply(reply, call.schema)
+            if call.prepare:
+                await call.prepare(n, said)
+            entries = call.accept(said)
         except ProviderError as error:
             return error
         except ReplyError as error:

@@ -1,19 +1,30 @@
 """What a seat can cite: the files in its prompt, and the passages that it has looked up."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from moollm_committee.journal.events import LookedUp
 from moollm_committee.messages import Schema
+from moollm_committee.plain_text import type_of
 from moollm_committee.record import Passage
 from moollm_committee.rules.citations import file_meant, locate, locate_among
 from moollm_committee.specs.plan import Plan
 
 
 class Citable:
-    """`lookups` gives the seat's so far, which grow while it investigates."""
+    """`lookups` gives the seat's so far, which grow while it investigates.
 
-    def __init__(self, plan: Plan, lookups: Callable[[], Iterable[LookedUp]] = tuple) -> None:
+    It may also repeat any citation in `heard` that code has found.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        lookups: Callable[[], Iterable[LookedUp]] = tuple,
+        heard: Sequence[Any] = (),
+    ) -> None:
+        self._heard = heard
         self._shown = {file.name: file for file in plan.shown_files if not file.picture}
         self._plan = plan
         self._lookups = lookups
@@ -30,18 +41,31 @@ class Citable:
     def check(self, file: str, quote: str) -> dict[str, Any]:
         lookups = list(self._lookups())
         root = self._plan.workspace_root
-        name = file_meant(file, self._names(lookups), root.name if root else None)
+        found = (it for it in citations_in(self._heard) if "line" in it)
+        repeated = [Passage(it["file"], it["line"], it["quote"]) for it in found]
+        names = {*self._names(lookups), *(it.file for it in repeated)}
+        name = file_meant(file, names, root.name if root else None)
         if shown := self._shown.get(name):
             place = locate(quote, shown.text, shown.pages)
             if shown.is_hearsay and place["found"]:
                 place |= {"found": False, "said": True}
         else:
             place = locate_among(quote, [it for it in _passages(lookups) if it.file == name])
-            place |= {} if place["found"] else {"unread": True}
+            others = (locate_among(quote, [it]) for it in repeated if it.file == name)
+            places = (it for it in chain([place], others) if it["found"])
+            place = next(places, place | {"unread": True})
         return {"_type": "citation", "file": name, "quote": quote, **place}
 
     def _names(self, lookups: Iterable[LookedUp]) -> list[str]:
         return list(dict.fromkeys([*self._shown, *(it.file for it in _passages(lookups))]))
+
+
+def citations_in(value: Any) -> Iterator[dict[str, Any]]:
+    if type_of(value) == "citation":
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from citations_in(item)
 
 
 def _passages(lookups: Iterable[LookedUp]) -> Iterator[Passage]:

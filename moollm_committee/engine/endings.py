@@ -4,14 +4,22 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import convert
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError
-from moollm_committee.journal.outcome import Decision, Deliberation, Evaluation, Outcome, Shortfall
+from moollm_committee.journal.outcome import (
+    Decision,
+    Deliberation,
+    Evaluation,
+    Outcome,
+    Shortfall,
+    Vote,
+)
 from moollm_committee.plain_text import is_blank, markdown, says_nothing, type_of
 from moollm_committee.record import Selector
-from moollm_committee.rules.votes import UNDECIDED, as_list
+from moollm_committee.rules.facts import Facts
+from moollm_committee.rules.votes import ABSTAIN, UNDECIDED, as_list
 from moollm_committee.specs.protocols.types import Output, Stop
 from moollm_committee.text import one_line
 
@@ -81,7 +89,8 @@ def _ending(context: Context, output: Output, value: Callable[[str], Any]) -> En
         }
         winner = tally["winner"] or UNDECIDED
         departs = said.get("choice", winner) != winner
-        decision = convert(tally | {"recommendation_departs": departs}, Decision)
+        more = {"recommendation_departs": departs, "conditional": _conditional(tally)}
+        decision = convert(tally | more, Decision)
 
     def values(sources: dict[str, str]) -> dict[str, Any]:
         return {name: it for name, source in sources.items() if not is_blank(it := value(source))}
@@ -110,16 +119,32 @@ def _said(value: Any) -> dict[str, Any]:
     }
 
 
-def _merit(attempt: Ending) -> tuple[bool, float]:
-    assert attempt.grade
-    return attempt.grade["passed"], attempt.grade["weighted_total"]
+def _conditional(tally: dict[str, Any]) -> list[Vote]:
+    """The winner's votes with conditions, if they are half of its votes or it needs them to win."""
+    winner, votes = tally["winner"], tally["votes"]
+    backers = [{"seat": seat, **it} for seat, it in votes.items() if it["choice"] == winner]
+    conditional = [vote for vote in backers if vote["stance"] == "conditional"]
+    rivals = [n for choice, n in tally["counts"].items() if choice not in (winner, ABSTAIN)]
+    firm = len(backers) - len(conditional)
+    return conditional if firm <= max([len(conditional), *rivals]) else []
+
+
+def _merit(attempt: Ending) -> tuple[bool, int, int, float]:
+    """A true memo with a low total is worth more than a polished one that is false."""
+    grade = attempt.grade
+    assert grade
+    vetoes, failures = grade.get("vetoed", ()), convert(grade, Facts).failures()
+    return grade["passed"], -len(vetoes), -len(failures), grade["weighted_total"]
 
 
 def _evaluation(attempts: Sequence[Ending], grade: dict[str, Any] | None) -> Evaluation | None:
     if grade is None:
         return None
-    criteria = grade["criteria"]
+    criteria, facts = grade["criteria"], convert(grade, Facts)
     return Evaluation(
+        **asdict(facts),
+        vetoed=grade.get("vetoed", []),  # The first release stored none.
+        unsourced=facts.without_source(),
         scores={name: criterion["score"] for name, criterion in criteria.items()},
         weighted_total=grade["weighted_total"],
         threshold=grade["threshold"],

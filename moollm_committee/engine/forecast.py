@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import to_builtins
 
 from moollm_committee import limits
-from moollm_committee.engine import aids, evaluation, prompts, tools
+from moollm_committee.engine import aids, evaluation, fact_check, prompts, tools
 from moollm_committee.engine.citing import Citable
 from moollm_committee.engine.context import Context
 from moollm_committee.engine.host import RunError, Wording
@@ -210,11 +210,13 @@ class _Walk:
     def grade(self, graded: Sequence[str]) -> Expected:
         seat, rubric = self.plan.seats[EVALUATOR], self.plan.rubric
         assert rubric
-        wording = evaluation.grading(rubric, seat, self.models(seat.model)[0].small)
+        small = self.models(seat.model)[0].small
+        wording = evaluation.grading(rubric, seat, small, *fact_check.likely_wording(small))
         given = self.given([Selector("question"), Selector("files")])
         work = _Size(
             max(self.latest.get(name, 0) for name in graded),
-            sum(self.longest.get(name, 0) for name in graded),
+            # The sources that it is shown have the room that a seat has for look-ups.
+            sum(self.longest.get(name, 0) for name in graded) + LOOKUP_ROOM,
         )
         call = self.call(evaluation.STEP.title, seat, wording, given, work, Material(given.likely))
         self.publish({CRITIQUE}, [call])

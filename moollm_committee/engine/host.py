@@ -1,6 +1,6 @@
 """What the engine needs from the outside world, and the two ways in which it can stop early."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -52,6 +52,8 @@ class Call:
     schema: Schema  # What any model's reply must fit.
     temperature: float | None = None
     allowance: Allowance = field(default_factory=Allowance)
+    # Runs what a reply asks code to run, before it is accepted. It is given the reply's number.
+    prepare: Callable[[int, dict[str, Any]], Awaitable[None]] | None = None
     accept: Callable[[dict[str, Any]], list[Entry]]  # Raises ReplyError to send the reply back.
     drafts: Callable[[dict[str, Any]], list[Draft]]
 

@@ -98,7 +98,9 @@ class SeatTurn:
         self._given: dict[str, Any] = (
             {} if seat == HUMAN else seat_scope(context, step, seat) | {"target": target}
         )
-        citable = Citable(context.plan, self._lookups)
+        # A member vouches for what she cites. A clerk may pass on what code has already found.
+        reports = seat != HUMAN and not context.seat(seat).member
+        citable = Citable(context.plan, self._lookups, [it.value for it in view] if reports else [])
         self._schemas = SchemaBuilder(self.lookup("options") or (), citable, self.value)
 
     def call(self) -> Call:
@@ -142,14 +144,16 @@ class SeatTurn:
 
     @cached_property
     def schema(self) -> Schema:
-        return self._schemas.schema(self.step.returns) or closed({})
+        """What any model's reply must fit. A small one may be asked for fewer fields."""
+        whole, short = self.schema_for(small=False), self.step.worded_for(small=True).returns.fields
+        return whole | {"required": [name for name in whole["required"] if name in short]}
 
     def task(self, small: bool = False) -> str:
         return self.text(self.step.worded_for(small).prompt)
 
     def schema_for(self, small: bool) -> Schema:
         if not small:
-            return self.schema
+            return self._schemas.schema(self.step.returns) or closed({})
         builder = replace(self._schemas, small=True)
         schema = builder.schema(self.step.worded_for(small).returns) or closed({})
         for path, template in self.step.lead_ins.items():

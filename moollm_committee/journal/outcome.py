@@ -8,7 +8,9 @@ from msgspec.structs import asdict
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.messages import Schema
-from moollm_committee.plain_text import counted, verdict
+from moollm_committee.plain_text import counted
+from moollm_committee.rules.facts import Facts
+from moollm_committee.rules.votes import UNDECIDED
 from moollm_committee.seat_names import Names
 
 Status = Literal[
@@ -56,6 +58,10 @@ class Decision(Struct, frozen=True):
     dissent: list[Vote]  # Each also has its seat and its reason.
     changed: list[Json]  # Each has a seat, and what it changed from and to.
     recommendation_departs: bool = False
+    conditional: list[Vote] = []  # If the win rests on votes with conditions, those votes.
+
+    def answer(self, names: Names) -> str:
+        return names.of(self.winner or UNDECIDED) + ", on conditions" * bool(self.conditional)
 
 
 class Shortfall(Struct, frozen=True):
@@ -63,7 +69,7 @@ class Shortfall(Struct, frozen=True):
     checks: list[str]
 
 
-class Evaluation(Struct, frozen=True):
+class Evaluation(Facts, frozen=True):
     scores: dict[str, int | float]
     weighted_total: int | float
     threshold: int | float
@@ -71,6 +77,8 @@ class Evaluation(Struct, frozen=True):
     attempts: int
     best_attempt: int
     missed: dict[str, Shortfall]
+    vetoed: list[str] = msgspec.field(default_factory=list)  # Required criteria that it missed.
+    unsourced: list[str] = msgspec.field(default_factory=list)
 
 
 class Spending(Struct, frozen=True):
@@ -168,5 +176,5 @@ class Outcome(Struct, frozen=True):
         if own := self.result.get("headline"):
             return f"{own} ({counted(decision.counts, names)})" if decision else str(own)
         if decision:
-            return verdict(decision.winner, decision.counts, names)
+            return f"{decision.answer(names)} ({counted(decision.counts, names)})"
         return str(self.result.get("outcome", "")).replace("_", " ")

@@ -69,6 +69,15 @@ def told_in_private(state: RunState) -> tuple[str, ...]:
     )
 
 
+def first_told(state: RunState) -> dict[str | None, int]:
+    """For each seat that has something private, the round in which it came to."""
+    private = [entry for entry in state.record if entry.private]
+    told = {seat: entry.round for entry in reversed(private) for seat in (entry.by, entry.to)}
+    knowing = [id for id, seat in state.seats.items() if seat.card.knows or seat.private_files]
+    taught = [lesson.get("for") for lesson in state.plan.inputs.get("lessons") or ()]
+    return told | dict.fromkeys([*knowing, *taught], 0)
+
+
 def _told_to_all(state: RunState) -> tuple[str, ...]:
     plan = state.plan
     return (

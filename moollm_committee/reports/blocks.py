@@ -41,7 +41,7 @@ class Cell(NamedTuple):
 class Table(NamedTuple):
     """The first cell of a row is its heading. `look` says how a page draws the others."""
 
-    look: Literal["plain", "tally", "moves", "scores"]
+    look: Literal["plain", "tally", "moves", "scores", "options"]
     head: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
@@ -133,6 +133,7 @@ class Report(NamedTuple):
     protocol: str
     verdict: Cell  # With the counts as its note.
     standing: str
+    doubts: Block  # The facts that failed their check.
     recommendation: Block
     conditions: Block
     alerts: list[str]

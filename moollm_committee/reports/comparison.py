@@ -70,6 +70,7 @@ def _rows(run: Run) -> dict[str, str]:
         "Decision": outcome.headline(names),
         "Status": outcome.status,
         "Grade": f"{total(grade.weighted_total, grade.threshold)} (needs {grade.threshold:g})"
+        + (f", {wording.vetoes(grade.vetoed)}" if grade.vetoed else "")
         if grade
         else "",
         "Confidence": wording.percent(said.confidence),

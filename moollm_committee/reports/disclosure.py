@@ -12,7 +12,14 @@ from msgspec.structs import replace
 
 from moollm_committee.journal.events import LookedUp
 from moollm_committee.journal.outcome import Json, Outcome
-from moollm_committee.journal.privacy import INCLUDED, NOTICE, WITHHELD, Censor, told_in_private
+from moollm_committee.journal.privacy import (
+    INCLUDED,
+    NOTICE,
+    WITHHELD,
+    Censor,
+    first_told,
+    told_in_private,
+)
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry, ToolOutput
@@ -22,7 +29,7 @@ from moollm_committee.specs.protocols.types import Ask
 
 _MADE_OF_REPLIES = ("deliberation", "decision", "result", "pending")
 _MAY_QUOTE = (*_MADE_OF_REPLIES, "evaluation", "absent", "error", "notes")
-_BY_VOTER = {"groups", "votes", "dissent", "changed", "opposed"}
+_BY_VOTER = {"groups", "votes", "dissent", "changed", "opposed", "conditional"}
 _LEFT_OUT = (
     "Private knowledge and private messages are left out, but members may have repeated them "
     "in other words."
@@ -82,7 +89,7 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
     masked.absences = {
         place: replace(it, reason=censor(it.reason)) for place, it in state.absences.items()
     }
-    since = _first_told(state)
+    since = first_told(state)
     masked.lookups = {
         place: [
             _masked_lookup(it, censor, any(since.get(id, inf) <= it.round for id in it.seats))
@@ -98,15 +105,6 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
         for role, seats in state.cast.items()
     }
     return masked
-
-
-def _first_told(state: RunState) -> dict[str | None, int]:
-    """For each seat that has something private, the round in which it came to."""
-    private = [entry for entry in state.record if entry.private]
-    told = {seat: entry.round for entry in reversed(private) for seat in (entry.by, entry.to)}
-    knowing = [id for id, seat in state.seats.items() if seat.card.knows or seat.private_files]
-    taught = [lesson.get("for") for lesson in state.plan.inputs.get("lessons") or ()]
-    return told | dict.fromkeys([*knowing, *taught], 0)
 
 
 def _masked_lookup(lookup: LookedUp, censor: Censor, knows_more: bool) -> LookedUp:

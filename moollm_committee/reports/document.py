@@ -4,25 +4,23 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from textwrap import shorten
-from typing import Any
 
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.plain_text import counted, type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports import wording
-from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Report, Table
+from moollm_committee.reports import facts, memo, wording
+from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Report, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.position_changes import movement
 from moollm_committee.reports.transcript import numbered_rounds
 from moollm_committee.reports.values import Values
-from moollm_committee.rules.votes import ABSTAIN, MOTION, UNDECIDED, gist
+from moollm_committee.rules.votes import ABSTAIN, MOTION, gist
 from moollm_committee.text import plural, title
 
 TITLE_LENGTH = 200
 
 # Types whose last value is drawn in full, whether or not the protocol's result names it.
 _FIGURES = {"scorecard": "Scorecard", "graph": "Argument graph"}
-_GIVEN_LATER = ("Criteria missed", "Files written")  # With the rubric, and in the footnotes.
 
 
 def compose(shown: Disclosure) -> Report:
@@ -34,8 +32,6 @@ def compose(shown: Disclosure) -> Report:
     if len(heading) > TITLE_LENGTH:
         heading = shorten(heading, TITLE_LENGTH, placeholder="…").strip("…") or heading
         heading = f"{heading[:TITLE_LENGTH]}…"
-    said = wording.sections(outcome, values.names)
-    conditions = said.pop("Conditions", "")
     return Report(
         title=heading,
         question="" if heading == question else question,
@@ -45,10 +41,11 @@ def compose(shown: Disclosure) -> Report:
         protocol=state.plan.protocol.name,
         verdict=_verdict(outcome, values),
         standing=_standing(shown),
+        doubts=_doubts(outcome),
         recommendation=values.block(outcome.deliberation.recommendation),
-        conditions=values.block(conditions),
+        conditions=memo.conditions(outcome, values),
         alerts=[*wording.obstacles(outcome), *wording.warnings(outcome, values.names)],
-        sections=dict(_sections(shown, said, values)),
+        sections=dict(_sections(shown, values)),
         rounds=list(numbered_rounds(shown, values, brief=True)),
         notice=shown.notice,
         seats=_seats(shown),
@@ -66,7 +63,7 @@ def _verdict(outcome: Outcome, values: Values) -> Cell:
     text, note, tone = outcome.headline(values.names), "", ""
     if decision := outcome.decision:
         winner, counts = decision.winner, decision.counts
-        text = outcome.result.get("headline") or values.names.of(winner or UNDECIDED)
+        text = outcome.result.get("headline") or decision.answer(values.names)
         note = counted(counts, values.names)
         if counts.keys() - {*MOTION, ABSTAIN}:  # Options are too long to list twice.
             note = f"{counts[winner]} of {plural(sum(counts.values()), 'vote')}" if winner else ""
@@ -74,25 +71,26 @@ def _verdict(outcome: Outcome, values: Values) -> Cell:
     return Cell(text.capitalize() if text.islower() else text, note, tone)
 
 
-def _sections(
-    shown: Disclosure, said: dict[str, Any], values: Values
-) -> Iterator[tuple[str, Block]]:
+def _sections(shown: Disclosure, values: Values) -> Iterator[tuple[str, Block]]:
     typed: dict[str | None, list[Entry]] = {}
     for entry in shown.entries.values():
         typed.setdefault(type_of(entry.value), []).append(entry)
-    yield from _vote(shown.outcome, said, values)
+    yield from memo.case(shown.outcome, values)
+    yield from _vote(shown.outcome, values)
     if moves := movement(shown, values):
         yield "How positions moved", moves
     figures = {kind: typed[kind][-1].value for kind in _FIGURES if kind in typed}
     details: list[tuple[str, Block]] = []
-    for heading, value in said.items():
+    for heading, value in memo.the_rest(shown.outcome).items():
         if (kind := type_of(value)) in _FIGURES:
             figures[kind] = value
         elif isinstance(value, int | float) or (isinstance(value, str) and value.isidentifier()):
             details.append((heading, values.block(value)))
-        elif heading not in _GIVEN_LATER:
+        else:
             yield heading, values.block(value)
     yield from ((_FIGURES[kind], values.block(value)) for kind, value in figures.items())
+    if (grade := shown.outcome.evaluation) and grade.checked:
+        yield facts.HEADING, facts.in_full(grade, folded=True)
     if attempts := [entry.value for entry in typed.get("evaluation", ())]:
         best = shown.outcome.evaluation and shown.outcome.evaluation.best_attempt
         explained = next((it for it in attempts if it["attempt"] == best), attempts[-1])
@@ -104,22 +102,17 @@ def _sections(
         yield "Private knowledge", Fields(held)
 
 
-def _vote(outcome: Outcome, said: dict[str, Any], values: Values) -> Iterator[tuple[str, Block]]:
-    """The tally, and in place of the dissent's lines in `said`, each dissenter's own words."""
-    if not (decision := outcome.decision):
-        return
-    groups: dict[str, list[str]] = {}
-    for seat, position in outcome.deliberation.positions.items():
-        groups.setdefault(position["choice"], []).append(seat)
-    yield "The vote", values.tally(decision.winner, decision.counts, groups)
-    heading = "Dissent" if decision.winner else "Reasons"
-    if said.pop(heading, None):
-        voices: list[tuple[str, Block]] = []
-        for vote in decision.dissent:
-            cell = values.vote(vote)
-            who = ", ".join(filter(None, [f"{values.name(vote['seat'])}: {cell.text}", cell.note]))
-            voices.append(("", Quote(vote["reason"], who) if vote["reason"] else who))
-        yield heading, Fields(voices)
+def _doubts(outcome: Outcome) -> Block:
+    failed = facts.failures(outcome.evaluation)
+    return Fields([("", failed[0]), ("", Items(failed[1]))]) if failed else ""
+
+
+def _vote(outcome: Outcome, values: Values) -> Iterator[tuple[str, Block]]:
+    if decision := outcome.decision:
+        groups: dict[str, list[str]] = {}
+        for seat, position in outcome.deliberation.positions.items():
+            groups.setdefault(position["choice"], []).append(seat)
+        yield "The vote", values.tally(decision.winner, decision.counts, groups)
 
 
 def _seats(shown: Disclosure) -> Table:

@@ -1,11 +1,12 @@
 """A run in short, as the terminal shows it."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import money
-from moollm_committee.reports import wording
+from moollm_committee.reports import facts, memo, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Line, Round, Section, Table
 from moollm_committee.reports.colours import STATUS_STYLES
 from moollm_committee.reports.disclosure import Disclosure
@@ -15,19 +16,32 @@ from moollm_committee.rules.votes import label
 from moollm_committee.text import plural
 
 
-def summary(outcome: Outcome, state: RunState) -> Iterator[Block]:
-    """The verdict first, and then what a reader needs in order to trust it or doubt it."""
+def summary(outcome: Outcome, state: RunState, sources: bool = False) -> Iterator[Block]:
+    """The verdict first, and then what a reader needs in order to trust it or doubt it.
+
+    With `sources`, each claim is given with the passage behind it.
+    """
     values, style = Values(state), STATUS_STYLES.get(outcome.status, "yellow")
     if verdict := outcome.headline(values.names):
         yield Line(f"Decision: {verdict}", f"bold {style}")
     yield Line(wording.standing(outcome), style)
+    if failed := facts.failures(grade := outcome.evaluation):
+        yield from (Line(""), Line(failed[0], "bold red"), Items(failed[1]))
     if recommendation := outcome.deliberation.recommendation:
         yield from (Line(""), values.block(recommendation))
     yield from (Line(warning, "yellow") for warning in wording.warnings(outcome, values.names))
+    if conditions := memo.conditions(outcome, values):
+        yield Section("Conditions", conditions)
+    yield from starmap(Section, memo.case(outcome, values))
     if outcome.deliberation.positions:
         yield Section("Positions", Table("plain", (), list(_positions(outcome, values))))
-    for heading, value in wording.sections(outcome, values.names).items():
-        yield Section(heading, values.block(value))
+    yield from (Section(name, values.block(it)) for name, it in memo.the_rest(outcome).items())
+    if grade and grade.checked:
+        more = f"\nFor the passage behind each: committee show {state.id}"
+        brief = facts.in_brief(grade) + more * bool(grade.claims or grade.figures)
+        yield Section(facts.HEADING, facts.in_full(grade, folded=False) if sources else brief)
+    lists = {"Criteria missed": wording.shortfalls(outcome), "Files written": outcome.files}
+    yield from (Section(heading, Items(items)) for heading, items in lists.items() if items)
     yield from (Line(text, "dim") for text in ("", *wording.footnotes(outcome, state)))
 
 
@@ -36,7 +50,7 @@ def with_transcript(shown: Disclosure) -> Iterator[Block | Round]:
     yield Line(f"{state.plan.question}\n", "bold")
     if shown.notice:
         yield Line(f"{shown.notice}\n", "yellow")
-    yield from summary(shown.outcome, state)
+    yield from summary(shown.outcome, state, sources=True)
     yield from (Line(text, "yellow") for text in wording.obstacles(shown.outcome))
     if held := [(name, Items(facts)) for name, facts in shown.knowledge.items()]:
         yield Section("Private knowledge", Fields(held))

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
+from msgspec import convert
+
 from moollm_committee.journal.events import Draft, LookedUp
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import fields, outline, type_of, where_found
@@ -22,6 +24,7 @@ from moollm_committee.reports.blocks import (
 )
 from moollm_committee.reports.colours import NEUTRAL, colours
 from moollm_committee.rules.arguments import Graph
+from moollm_committee.rules.facts import Facts
 from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.specs.protocols.types import Ask, Compute
 from moollm_committee.text import number, plural, title
@@ -129,9 +132,11 @@ class Values:
 
         rows = []
         for name, said in explained["criteria"].items():
-            why = "\n".join([said["reason"], *(f"Not met: {check}" for check in said["missed"])])
+            failed = convert(explained, Facts).failures() if name == self.rubric.accuracy else []
+            missed = (f"Not met: {check}" for check in said["missed"])
+            why = "\n".join([*failed, said["reason"], *missed])
             scores = (score(it["criteria"][name]["score"], criteria[name].high) for it in attempts)
-            rows.append([Cell(title(name), why), *scores])
+            rows.append([Cell(title(name) + " (required)" * criteria[name].required, why), *scores])
         totals = (
             score(it["weighted_total"], top)._replace(
                 text=wording.total(it["weighted_total"], threshold), strong=True
@@ -145,6 +150,9 @@ class Values:
         head = ["Criterion", *(f"Attempt {it['attempt']}" for it in attempts)]
         passed = attempts[-1]["passed"]
         verdict = f"{'passes' if passed else 'falls short of'} {threshold:g}"
+        if vetoed := attempts[-1].get("vetoed"):
+            verdict = wording.vetoes(vetoed)
+            caption += f" Whatever its total, attempt {attempts[-1]['attempt']} {verdict}."
         result = Line(verdict, "bold green" if passed else "bold yellow")
         return Table("scores", head, rows, caption, result=result)
 

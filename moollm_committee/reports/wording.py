@@ -1,14 +1,12 @@
 """What every view of a run says, whatever its format."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from moollm_committee.journal.outcome import Outcome, Spending, Vote
+from moollm_committee.journal.outcome import Outcome, Spending
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain_text import is_blank, money, type_of
-from moollm_committee.rules.votes import ABSTAIN, label
+from moollm_committee.plain_text import money
+from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.seat_names import Names
-from moollm_committee.specs.protocols.types import RESULT_KEYS
 from moollm_committee.text import number, plural, title
 
 SMALL_MODEL = (
@@ -18,15 +16,6 @@ SMALL_MODEL = (
 
 PROSE = ("statement", "reason", "speech")  # Fields that are simply what the seat says.
 
-_HEADINGS = {"would_change": "What would change the decision"}
-_STATED_ELSEWHERE = {
-    "question",
-    "positions",
-    "recommendation",
-    "confidence",
-    "choice",
-    "for_evaluator",
-}
 _STANDINGS = {
     "decided": "Decided, and not graded.",
     "escalated": "Escalated: a person should look at this.",
@@ -48,10 +37,16 @@ def standing(outcome: Outcome) -> str:
         if status == "escalated":
             best = f"the best of {grade.attempts} attempts" if grade.attempts > 1 else "it"
             text = f"Escalated to you: {best} scored {score}."
+            if grade.vetoed:
+                text = f"Escalated to you: {best} {vetoes(grade.vetoed)}, and scored {score}."
     sure = percent(outcome.deliberation.confidence)
     return " ".join(
         filter(None, [text, outcome.result.get("note"), sure and f"Confidence {sure}."])
     )
+
+
+def vetoes(criteria: Sequence[str]) -> str:
+    return f"failed on {' and '.join(title(name).lower() for name in criteria)}"
 
 
 def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
@@ -78,34 +73,13 @@ def obstacles(outcome: Outcome) -> Iterator[str]:
         yield f"{why}\nGo on with: committee resume {outcome.run}"
 
 
-def sections(outcome: Outcome, names: Names) -> dict[str, Any]:
-    """The body of a summary, by heading. No value is given twice."""
-    said, decision, grade = outcome.deliberation.flattened(), outcome.decision, outcome.evaluation
-    found: dict[str, Any] = {"conditions": said.get("conditions")}
-    if decision:
-        heading = "reasons" if decision.winner is None else "dissent"
-        found[heading] = [_dissent(vote, names) for vote in decision.dissent]
-    found |= {key: value for key, value in said.items() if key not in _STATED_ELSEWHERE}
-    for key, value in outcome.result.items():
-        if isinstance(value, dict) and type_of(value) is None:
-            stated = [it for it in said.values() if isinstance(it, str | list | float)]
-            repeats = {k for k, v in value.items() if not isinstance(v, bool) and v in stated}
-            value = {k: v for k, v in value.items() if k not in ("by", "to", *repeats)}
-        if key not in RESULT_KEYS and value != said["recommendation"]:
-            found.setdefault(key, value)
-    if grade and not grade.passed:
-        found["criteria missed"] = [
-            " ".join([f"{title(name)}: {miss.reason}", *(f"Not met: {it}" for it in miss.checks)])
-            for name, miss in grade.missed.items()
-        ]
-    found["files written"] = outcome.files
-    return {_HEADINGS.get(k, title(k)): v for k, v in found.items() if not is_blank(v)}
-
-
-def _dissent(vote: Vote, names: Names) -> str:
-    position = label(vote | {"choice": names.of(vote["choice"])})
-    lead = f"{names.get(vote['seat'], vote['seat'])}, {position}"
-    return f"{lead}: {vote['reason']}" if vote["reason"] else lead
+def shortfalls(outcome: Outcome) -> list[str]:
+    """The criteria that a failed result missed."""
+    grade = outcome.evaluation
+    return [
+        " ".join([f"{title(name)}: {miss.reason}", *(f"Not met: {it}" for it in miss.checks)])
+        for name, miss in (grade.missed if grade and not grade.passed else {}).items()
+    ]
 
 
 def _caching(usage: Spending) -> str:

@@ -58,6 +58,10 @@ def file_meant(written: str, names: Collection[str], folder: str | None) -> str:
     return near[0] if len(near) == 1 else written
 
 
+def page_of(line: int, text: str, pages: Sequence[int]) -> int:
+    return bisect_right(pages, sum(len(it) + 1 for it in text.split("\n")[: line - 1]))
+
+
 def passages(text: str) -> list[str]:
     """Each line of `text`, or each sentence of a line, that is long enough to quote."""
     pieces = dict.fromkeys(one_line(piece) for piece in _PASSAGE_GAP.split(text))
@@ -141,7 +145,4 @@ def _whole_words(part: str) -> re.Pattern[str]:
 
 
 def _place(line: int, text: str, pages: Sequence[int]) -> dict[str, bool | int]:
-    if not pages:
-        return {"found": True, "line": line}
-    offset = sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1])
-    return {"found": True, "page": bisect_right(pages, offset)}
+    return {"found": True, **({"page": page_of(line, text, pages)} if pages else {"line": line})}

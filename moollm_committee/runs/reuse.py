@@ -123,7 +123,7 @@ def _task(state: RunState, plan: Plan, place: str, seats: Sequence[str]) -> Iter
     # The evaluator is not told the weights or the pass mark.
     criteria = plan.rubric.criteria if plan.rubric else {}
     yield plan.rubric and plan.rubric.name
-    yield {name: replace(criterion, weight=0) for name, criterion in criteria.items()}
+    yield {name: replace(it, weight=0, required=False) for name, it in criteria.items()}
 
 
 def _surroundings(

@@ -10,7 +10,7 @@ from moollm_committee.rules.scoring import exact, weighted_total
 from moollm_committee.specs.yaml.definitions import RUBRIC
 from moollm_committee.specs.yaml.documents import Document, Location
 from moollm_committee.specs.yaml.validation import checked, unwrapped
-from moollm_committee.text import title
+from moollm_committee.text import fold, title
 
 _WEIGHT = re.compile(r"(\d{1,9}(?:[.,]\d*)?|\.\d+)\s*(%?)", re.ASCII)
 _SCALE = re.compile(r"\[?(?:(\d{1,3})\s*(?:-|–|\.\.|to|,)\s*)?(\d{1,3})\]?", re.ASCII)
@@ -23,6 +23,7 @@ class Criterion(Struct, frozen=True, omit_defaults=True):
     description: str = ""
     anchors: dict[str, str] = {}
     checks: tuple[str, ...] = ()
+    required: bool = False
 
 
 class Rubric(Struct, frozen=True, omit_defaults=True):
@@ -33,6 +34,11 @@ class Rubric(Struct, frozen=True, omit_defaults=True):
     reject: float | None = None
     description: str = ""
     source: str = ""
+
+    @property
+    def accuracy(self) -> str | None:
+        """The criterion that a false or unsourced fact puts at the bottom of its scale."""
+        return next((name for name in self.criteria if fold(name) == "accuracy"), None)
 
 
 def read_rubric(document: Document, path: Path) -> Rubric:
@@ -55,6 +61,7 @@ def read_rubric(document: Document, path: Path) -> Rubric:
     )
     if any(weights.values()):
         _check_thresholds(document, rubric, thresholds, (*at, "thresholds"))
+        _check_required(document, rubric, (*at, "criteria"))
     elif weights:
         document.report((*at, "criteria"), "the weights add up to zero.", "Make one positive.")
     return rubric
@@ -88,7 +95,16 @@ def _criterion(document: Document, keys: dict[str, Any], weight: float, at: Loca
             cause = f'the anchor "{score}" is not a score on the scale.'
             document.report((*at, "anchors", score), cause, f"Use a number from {low} to {high}.")
     checks = tuple(dict.fromkeys(keys.get("checks", ())))
-    return Criterion(weight, low, high, keys.get("description", ""), anchors, checks)
+    description, required = keys.get("description", ""), keys.get("required", False)
+    return Criterion(weight, low, high, description, anchors, checks, required)
+
+
+def _check_required(document: Document, rubric: Rubric, at: Location) -> None:
+    for name, criterion in rubric.criteria.items():
+        if criterion.required and criterion.high < rubric.accept:
+            cause = f'"{name}" is required, but its scale stops below the pass mark.'
+            fix = f"Give it a scale that reaches {rubric.accept:g}."
+            document.report((*at, name, "required"), cause, fix)
 
 
 def _check_thresholds(

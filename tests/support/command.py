@@ -62,6 +62,7 @@ def failing_grade(seen):
             key: False for key, field in answers["properties"].items() if field["type"] == "boolean"
         }
         for criterion, answers in schema_in(seen)["properties"].items()
+        if "reason" in answers.get("properties", ())
     }
 
 

@@ -51,6 +51,7 @@ def _document(document: Report) -> Iterator[str]:
     yield "## Decision"
     yield _cell(document.verdict._replace(strong=True))
     yield _prose(document.standing)
+    yield _quoted(_block(document.doubts))
     yield _block(document.recommendation)
     yield from (_quoted(_prose(alert)) for alert in document.alerts)
     opening = {"Conditions": document.conditions, "The question in full": document.question}

@@ -60,6 +60,8 @@ def _draw(block: Block | Round) -> RenderableType:
         case Contribution():
             parts = filter(None, [block.lookups, block.body])
             return Group(*[_header(block)] * bool(block.speaker), *map(_indented, parts))
+        case Table(look="options"):
+            return _draw(_as_list(block))
         case Table(in_words=""):
             return _table(block)
     return KeepIndent(Text("\n").join(_lines(block)))
@@ -139,6 +141,14 @@ def _table(table: Table) -> RenderableType:
         texts = [_cell(name._replace(note="")), *map(_cell, cells), *[last] * bool(last)]
         grid.add_row(*texts, style=result.style if result else "")
     return grid
+
+
+def _as_list(table: Table) -> Items:
+    """Columns of sentences are too narrow to read in a terminal."""
+    labels = ["", *table.head[1:]]
+    return Items(
+        [Fields([*zip(labels, (it.text for it in row), strict=True)]) for row in table.rows]
+    )
 
 
 def _cell(cell: Cell) -> Text:

@@ -251,7 +251,9 @@ class _Reader:
         returns = read_returns(self.document, keys["returns"], at := (*at, "returns"))
         if not returns.fits(own):
             cause = "a small model's reply would not fit the step's own returns."
-            fix = "Give the same fields, or leave out optional ones. Change no field's type."
+            fix = (
+                "Give the same fields, or leave out any that may be empty. Change no field's type."
+            )
             self.document.report(at, cause, fix)
         return SmallForm(keys.get("prompt"), returns)
 

@@ -43,7 +43,11 @@ class Shape(Struct, frozen=True, omit_defaults=True):
         for part in [self.item] if self.item else self.fields.values():
             yield from part.parts()
 
-    def fits(self, other: "Shape") -> bool:
+    @property
+    def may_be_empty(self) -> bool:
+        return self.optional or (self.kind == "list" and self.low == 0)
+
+    def fits(self, other: "Shape", at_top: bool = True) -> bool:
         """Whether every reply of this shape has the other. Lengths of text bind nobody."""
         same = ("kind", "optional", "choices", "source")
         if any(getattr(self, key) != getattr(other, key) for key in same):
@@ -53,10 +57,11 @@ class Shape(Struct, frozen=True, omit_defaults=True):
             if not all(end is not None and other.low <= end <= other.high for end in ends):
                 return False
         if self.item and other.item:
-            return self.item.fits(other.item)
-        needed = {name for name, field in other.fields.items() if not field.optional}
+            return self.item.fits(other.item, at_top=False)
+        spare = {n for n, it in other.fields.items() if it.optional or (at_top and it.may_be_empty)}
+        needed = other.fields.keys() - spare
         return needed <= self.fields.keys() <= other.fields.keys() and all(
-            field.fits(other.fields[name]) for name, field in self.fields.items()
+            field.fits(other.fields[name], at_top=False) for name, field in self.fields.items()
         )
 
     def prose(self) -> Iterator[str]:

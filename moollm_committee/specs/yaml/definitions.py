@@ -116,6 +116,7 @@ _CRITERION = {
     "description": text("What is being judged."),
     "anchors": table("What each score means.", text("The meaning of this score.")),
     "checks": items("Yes/no questions where yes is good. The score is computed from them."),
+    "required": flag("Below the pass mark, it fails the work whatever the total."),
 }
 _THRESHOLDS = {
     "accept": number("A total of at least this passes.", required=True),

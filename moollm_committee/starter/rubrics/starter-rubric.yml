@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../schemas/rubric.json
 #
-# The evaluator sees the question, the shared files and the report, and none of the debate.
+# The evaluator sees the question, the sources and the memo, and none of the debate.
 # Grade the reasoning and not the answer, so that a well-argued no can pass.
 rubric:
   name: Starter rubric
@@ -22,6 +22,12 @@ rubric:
       checks:
         - Does the work name a specific fact that is still unknown?
         - Does the work say what would change the decision?
+    # A contradicted or unsourced fact gives a criterion of this name its lowest score.
+    accuracy:
+      weight: 0
+      required: true  # Below the pass mark, it fails the work whatever the total.
+      checks:
+        - Does the work use its facts and figures correctly?
   thresholds:
     accept: 4.0  # A weighted total of at least this passes.
     reject: 2.5  # Below this, the committee is told to start again.

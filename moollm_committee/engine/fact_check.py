@@ -1,0 +1,220 @@
+"""Checks a work against its sources. The evaluator points, and code looks where it points."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import asdict
+
+from moollm_committee.engine import prompts, statements
+from moollm_committee.engine.citing import citations_in
+from moollm_committee.engine.schemas import closed
+from moollm_committee.engine.sources import OWN_CALCULATION
+from moollm_committee.messages import Schema, ToolCall
+from moollm_committee.plain_text import type_of
+from moollm_committee.rules import facts
+from moollm_committee.rules.citations import file_meant
+from moollm_committee.rules.facts import Calculation, Claim, Facts, Origin, TracedFigure
+from moollm_committee.rules.figures import Figure, stated
+from moollm_committee.rules.sources import Source, Sources, as_passages
+from moollm_committee.seat_names import SEAT_FIELDS
+
+KEYS = ("claims", "figures", "calculation", "statements")  # Of the evaluator's reply.
+
+_MOST_FIGURES = 60  # That the evaluator is asked about. Any more stay without a basis.
+_NOT_PROSE = (*SEAT_FIELDS, "choice", "stance")
+
+_CLAIMS = """\
+First check its facts. List each claim about the world that it relies on or that a reader would \
+repeat: terms, prices, events, statistics, what a document or a piece of code says. Give one fact \
+to an item, in the work's own words, and look hardest for one that no source holds. Its advice, \
+its judgements, what it says of the debate, and whatever it marks as unknown or assumed are not \
+claims.
+- supported: a source says so. Copy the sentence or the row that does, exactly: code looks for it. \
+For a figure that had to be worked out, name the calculation instead.
+- contradicted: a source says otherwise. Copy that passage.
+- unsupported: no source says so, however likely it sounds.
+- general: common knowledge that any expert would grant. A statistic, a study, or anything about \
+the parties to this case never is.
+The sources are the question, the files, and whatever is headed "Source" above."""
+_FIGURES = f"""\
+Code found no source for the figures below. Give the basis of each.
+- {facts.CALCULATED}: it follows from the sources. Work out all of these in "calculation", a \
+Python script with no imports but math. Start from the sources' own numbers, never from the \
+work's, and print each result with a label. Code runs it and compares. To rest a claim on it, \
+give "{OWN_CALCULATION}" as the source.
+- {facts.PROPOSED}: the work's own proposal, target or threshold, and not a statement of fact.
+- {facts.ASSUMED}: an estimate or a scenario that the work plainly marks as its own.
+- {facts.GENERAL}: common knowledge, as above.
+- {facts.NO_BASIS}: none of these."""
+_PICTURES = f"For what you can see in a picture, give its name as the source, or {facts.PICTURED}."
+_PRIVATE = (
+    "Some of its authors had sources that you may not see. List a claim that might come from "
+    "those as unsupported, and hold it against the work nowhere else: code looks there."
+)
+_TEXT = {"type": "string"}
+_CLAIM = closed(
+    {
+        "claim": _TEXT | {"minLength": 1},
+        "source": _TEXT | {"description": "its name, or empty"},
+        "quote": _TEXT | {"description": "copied exactly from the source, or empty"},
+        "status": {"type": "string", "enum": list(facts.STATUSES)},
+    }
+)
+_CLAIM_LIST: Schema = {"type": "array", "items": _CLAIM}
+
+
+class FactCheck:
+    """`work` holds the values to be checked. A `small` evaluator judges what code picks out."""
+
+    def __init__(
+        self, work: Sequence[Any], sources: Sources, pictures: Sequence[str], small: bool
+    ) -> None:
+        self._work = work
+        self._text = "\n\n".join(_prose(list(work)))
+        self._sources = sources
+        self._pictures = pictures
+        self._small = small
+        self._figures = stated(self._text)
+        untraced = (it.written for it in self._figures if not sources.of_figure(it))
+        self._untraced = list(dict.fromkeys(untraced))[:_MOST_FIGURES]
+
+    def material(self, room: int) -> list[str]:
+        """The sources that the evaluator is shown beside the question and the files."""
+        return [] if self._small else list(map(_quoted, self._sources.bearing_on(self._text, room)))
+
+    def task(self) -> str:
+        if self._small:
+            return ""
+        has_private = any(it.reach == "private" for it in self._sources.all)
+        listed = [_FIGURES, f"The figures: {json.dumps(self._untraced, ensure_ascii=False)}"]
+        return prompts.sections(
+            _CLAIMS,
+            _PRIVATE * has_private,
+            "\n".join(listed) if self._untraced else "",
+            _PICTURES * bool(self._pictures),
+        )
+
+    def fields(self) -> dict[str, Schema]:
+        """Its part of the reply's schema. The first field, if there is one, must be answered."""
+        if self._small:
+            asked = statements.schema(self._statements)
+            return {"statements": asked} if asked else {}
+        if not self._untraced:
+            return {"claims": _CLAIM_LIST}
+        bases = [facts.NO_BASIS, facts.CALCULATED, facts.PROPOSED, facts.ASSUMED, facts.GENERAL]
+        basis = {"type": "string", "enum": bases + [facts.PICTURED] * bool(self._pictures)}
+        return {
+            "claims": _CLAIM_LIST,
+            "figures": {"type": "array", "items": closed({"figure": _TEXT, "basis": basis})},
+            "calculation": _TEXT | {"description": "Python, or empty"},
+        }
+
+    def script(self, reply: dict[str, Any]) -> ToolCall | None:
+        """The calculation that a reply asks code to run."""
+        if facts.CALCULATED in _bases(reply).values() and reply.get("calculation"):
+            return ToolCall("", "calculate", json.dumps({"code": reply["calculation"]}))
+        return None
+
+    def result(self, reply: dict[str, Any], own: Source | None) -> tuple[Facts, list[str]]:
+        """And what the evaluator pointed to that code could not find. `own` is its calculation."""
+        sources = Sources([*self._sources.all, own]) if own else self._sources
+        bases, slips = _bases(reply), []
+        figures = {(it.written, it.sentence): _traced(it, sources, bases) for it in self._figures}
+        if missed := [
+            it.figure
+            for it in figures.values()
+            if it.basis == facts.NO_BASIS and bases.get(it.figure) == facts.CALCULATED
+        ]:
+            slips.append(f"Your calculation does not give {', '.join(dict.fromkeys(missed))}.")
+        excused = {it.figure for it in figures.values() if it.basis != facts.NO_BASIS}
+        claims = [*self._judged(reply, sources), *_false_quotations(self._work, sources)]
+        for said in reply.get("claims", ()):
+            claims.append(claim := self._verified(said, sources, excused))
+            if said["status"] == facts.SUPPORTED != claim.status:
+                slips.append(f'Code did not find what you gave for "{claim.claim}"')
+        used = {it.source for it in (*claims, *figures.values())}
+        calculations = {
+            name: Calculation(it.code, it.text)
+            for name, it in sources.calculations.items()
+            if name in used and it.reach != "private"
+        }
+        found = Facts(
+            claims=claims, figures=list(figures.values()), calculations=calculations, checked=True
+        )
+        return found, slips
+
+    @cached_property
+    def _statements(self) -> list[statements.Statement]:
+        return statements.statements(self._text, as_passages(self._sources.all))
+
+    def _judged(self, reply: dict[str, Any], sources: Sources) -> Iterator[Claim]:
+        asked = self._statements if self._small else []
+        for statement, _, passage in statements.judged(asked, reply.get("statements")):
+            origin = sources.of_private_claim(statement.text)
+            if passage:
+                whole = Origin(source=passage.file, quote=passage.text, found=True)
+                origin = sources.of_quote(passage.text, passage.file) or whole
+            yield _claim(statement.text, facts.SUPPORTED if origin else facts.UNSUPPORTED, origin)
+
+    def _verified(self, said: dict[str, str], sources: Sources, excused: set[str]) -> Claim:
+        claim, status, quote = said["claim"], said["status"], said["quote"]
+        if status == facts.GENERAL:
+            return _claim(claim, status, None)
+        name = file_meant(said["source"], [*(it.name for it in sources.all), *self._pictures], None)
+        origin = sources.of_quote(quote, name) if status != facts.UNSUPPORTED else None
+        if not origin and name in self._pictures:
+            origin = Origin(source=name, quote=quote)
+        if status == facts.CONTRADICTED:
+            return _claim(claim, status, origin or Origin(source=name, quote=quote))
+        if status == facts.SUPPORTED and not origin and name in sources.calculations:
+            holds = all(it.written in excused or sources.of_figure(it) for it in stated(claim))
+            origin = sources.calculations[name].origin("", 1) if holds else None
+        origin = origin or sources.of_private_claim(claim)
+        return _claim(claim, facts.SUPPORTED if origin else facts.UNSUPPORTED, origin)
+
+
+def likely_wording(small: bool) -> tuple[str, dict[str, Schema]]:
+    """About what the check adds to the evaluator's task and reply, before there is any work."""
+    return ("", {}) if small else (prompts.sections(_CLAIMS, _FIGURES), {"claims": _CLAIM_LIST})
+
+
+def _claim(claim: str, status: str, origin: Origin | None) -> Claim:
+    return Claim(claim, status, **asdict(origin or Origin()))
+
+
+def _bases(reply: dict[str, Any]) -> dict[str, str]:
+    return {it["figure"]: it["basis"] for it in reply.get("figures", ())}
+
+
+def _traced(figure: Figure, sources: Sources, bases: dict[str, str]) -> TracedFigure:
+    if origin := sources.of_figure(figure):
+        basis = facts.CALCULATED if origin.source in sources.calculations else facts.STATED
+    else:
+        basis = bases.get(figure.written, facts.NO_BASIS)
+        basis = facts.NO_BASIS if basis == facts.CALCULATED else basis
+    return TracedFigure(figure.written, figure.sentence, basis, **asdict(origin or Origin()))
+
+
+def _false_quotations(work: Sequence[Any], sources: Sources) -> Iterator[Claim]:
+    """The work's own citations that are in no source."""
+    for it in citations_in(work):
+        if not (it["found"] or sources.of_quote(it["quote"], it["file"])):
+            yield _claim(f"{it['file']} says: {it['quote']}", facts.UNSUPPORTED, None)
+
+
+def _prose(value: Any) -> Iterator[str]:
+    """What its authors wrote in their own words."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        yield from (text for item in value for text in _prose(item))
+    elif isinstance(value, dict) and type_of(value) != "citation":
+        yield from _prose([it for key, it in value.items() if key not in ("_type", *_NOT_PROSE)])
+
+
+def _quoted(source: Source) -> str:
+    where = f", from line {source.line}" if source.line else ""
+    code = f"{prompts.fenced(source.code)}\nIts output:\n" if source.code else ""
+    return f"## Source: {' '.join(source.name.split())}{where}\n{code}{prompts.fenced(source.text)}"
