@@ -1,6 +1,6 @@
 """Any value of the record as plain text, chosen by the value's type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -31,6 +31,14 @@ def says_nothing(value: object) -> bool:
     if isinstance(value, list | tuple):
         return all(map(says_nothing, value))
     return is_blank(value.strip() if isinstance(value, str) else value)
+
+
+def citations_in(value: Any) -> Iterator[dict[str, Any]]:
+    if type_of(value) == "citation":
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from citations_in(item)
 
 
 def outline(value: Any, names: Names | None = None) -> str:

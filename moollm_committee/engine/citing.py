@@ -6,7 +6,7 @@ from typing import Any
 
 from moollm_committee.journal.events import LookedUp
 from moollm_committee.messages import Schema
-from moollm_committee.plain_text import type_of
+from moollm_committee.plain_text import citations_in
 from moollm_committee.record import Passage
 from moollm_committee.rules.citations import file_meant, locate, locate_among
 from moollm_committee.specs.plan import Plan
@@ -58,14 +58,6 @@ class Citable:
 
     def _names(self, lookups: Iterable[LookedUp]) -> list[str]:
         return list(dict.fromkeys([*self._shown, *(it.file for it in _passages(lookups))]))
-
-
-def citations_in(value: Any) -> Iterator[dict[str, Any]]:
-    if type_of(value) == "citation":
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from citations_in(item)
 
 
 def _passages(lookups: Iterable[LookedUp]) -> Iterator[Passage]:

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec.structs import asdict
 
 from moollm_committee.engine import prompts, statements
-from moollm_committee.engine.citing import citations_in
 from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.sources import OWN_CALCULATION
 from moollm_committee.messages import Schema, ToolCall
@@ -30,7 +29,7 @@ First check its facts. List each claim about the world that it relies on or that
 repeat: terms, prices, events, statistics, what a document or a piece of code says. Give one fact \
 to an item, in the work's own words, and look hardest for one that no source holds. Its advice, \
 its judgements, what it says of the debate, and whatever it marks as unknown or assumed are not \
-claims.
+claims. A quotation that is marked NOT FOUND is one.
 - supported: a source says so. Copy the sentence or the row that does, exactly: code looks for it. \
 For a figure that had to be worked out, name the calculation instead.
 - contradicted: a source says otherwise. Copy that passage.
@@ -71,7 +70,6 @@ class FactCheck:
     def __init__(
         self, work: Sequence[Any], sources: Sources, pictures: Sequence[str], small: bool
     ) -> None:
-        self._work = work
         self._text = "\n\n".join(_prose(list(work)))
         self._sources = sources
         self._pictures = pictures
@@ -129,7 +127,7 @@ class FactCheck:
         ]:
             slips.append(f"Your calculation does not give {', '.join(dict.fromkeys(missed))}.")
         excused = {it.figure for it in figures.values() if it.basis != facts.NO_BASIS}
-        claims = [*self._judged(reply, sources), *_false_quotations(self._work, sources)]
+        claims = list(self._judged(reply, sources))
         for said in reply.get("claims", ()):
             claims.append(claim := self._verified(said, sources, excused))
             if said["status"] == facts.SUPPORTED != claim.status:
@@ -197,20 +195,15 @@ def _traced(figure: Figure, sources: Sources, bases: dict[str, str]) -> TracedFi
     return TracedFigure(figure.written, figure.sentence, basis, **asdict(origin or Origin()))
 
 
-def _false_quotations(work: Sequence[Any], sources: Sources) -> Iterator[Claim]:
-    """The work's own citations that are in no source."""
-    for it in citations_in(work):
-        if not (it["found"] or sources.of_quote(it["quote"], it["file"])):
-            yield _claim(f"{it['file']} says: {it['quote']}", facts.UNSUPPORTED, None)
-
-
 def _prose(value: Any) -> Iterator[str]:
-    """What its authors wrote in their own words."""
+    """What its authors wrote in their own words, as they did any quotation that is not found."""
     if isinstance(value, str):
         yield value
+    elif type_of(value) == "citation":
+        yield from [] if value["found"] else [value["quote"]]
     elif isinstance(value, list):
         yield from (text for item in value for text in _prose(item))
-    elif isinstance(value, dict) and type_of(value) != "citation":
+    elif isinstance(value, dict):
         yield from _prose([it for key, it in value.items() if key not in ("_type", *_NOT_PROSE)])
 
 

@@ -93,4 +93,4 @@ def _behind(origin: Origin, found: Facts) -> Iterator[Block]:
     if calculation := found.calculations.get(origin.source):
         yield Fields([("Calculated", Code(calculation.code)), ("Output", Code(calculation.output))])
     if origin.source == PRIVATE:
-        yield "Code matched it with what a member was told in private. The evaluator saw none of it."
+        yield "Code matched it with private text, which the evaluator never saw."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from moollm_committee.journal.outcome import Outcome, Spending
 from moollm_committee.journal.state import RunState
-from moollm_committee.plain_text import money
+from moollm_committee.plain_text import citations_in, money
 from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.seat_names import Names
 from moollm_committee.text import number, plural, title
@@ -57,6 +57,8 @@ def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
             yield f'The recommendation ("{names.of(choice)}") departs from the vote.'
         if 2 * decision.counts.get(ABSTAIN, 0) > sum(decision.counts.values()):
             yield "Most members abstained, so the vote settles little."
+    if missing := sum(not it["found"] for it in citations_in(outcome.deliberation.more)):
+        yield f"Code could not find {plural(missing, 'quotation')} that the result gives."
     if outcome.simulated:
         yield "One model played every member in one call, so these are not independent votes."
     for absent in outcome.absent:

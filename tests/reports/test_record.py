@@ -32,8 +32,9 @@ def test_the_verdict_comes_first_and_the_workings_last(committee, decided, forma
     assert in_order(
         shown.out.rpartition("</style>")[2],
         *(QUESTION, "3 yes, 1 no, 1 abstain", "Confidence 65%", "They pay monthly."),
-        *("Frankie, Joe, Vic", "Dissent", "Maya has a reason.", "Key tensions", "Evidence gaps"),
-        *("What would change", "Attempt 1", "Attempt 2", "Transcript", "<details"),
+        *("The options", "Why", "The working", "case against", "Dissent", "Maya has a reason."),
+        *("Key tensions", "What is unknown", "What would change", "Next steps"),
+        *("Frankie, Joe, Vic", "What was checked", "Attempt 1", "Attempt 2", "Transcript", "<details"),
         *("Opening statements", "openai/mock", "per-persona", "cost unknown"),
     )
 
