@@ -44,6 +44,13 @@ def place(claim, *sources):
         ("Cut the fee from $6,000 to $4,000.", ["$6,000"]),
         ("If growth falls below 3%, Buy costs $610k.", ["$610k"]),
         ("## Next steps\n- Finance reports by 31 March on the $40k fee.", ["$40k"]),
+        ("Wait comes to $1.1M. Demand increased 40%. Demand reaches 70%.", ["$1.1M", "40%", "70%"]),
+        ("Negotiate a cap to avoid $783k of overage.", ["$783k"]),
+        ("Keep the overage cap of $1,500, and keep the agreed 5% discount.", ["$1,500", "5%"]),
+        ("A 40% overrun would cost $126k.", ["$126k"]),
+        ("## Conditions\n- A cap of $2,000, since rivals charge $900.", ["$900"]),
+        ("## Conditions\n- The contract caps overage at $1,500.", ["$1,500"]),
+        ("Each day 500 orders came, until mid-2025.", ["500", "2025"]),
         ("## Next steps\n- Sign.\n## Risks\nIt ends on 31 March.", ["31 March"]),
     ],
 )
@@ -60,6 +67,11 @@ def test_what_is_claimed(text, figures):
         "- Run a 2-week pilot with 50 customers.",
         "We should negotiate a cap of $2,000 a month, and a 12-month exit.",
         "Do not sign, and ask for a 10% cap.",
+        "Overage should be capped at $2,000. A 10% cap would help. Wait 60 days.",
+        "## What would change the answer\n- Growth below 2% a month.\n- An offer near $20.",
+        "**Conditions:** overage capped at $2,000.",
+        "In May, clause 7b named Python 2 semantics, utf-16, Llama 70B and code 0042.",
+        "| 11 | Lock-in |\n>>> 'a' * 100",
         "Build, unless overage drops under $20.",
         "Python 3.11 adds it, as do v2.14, 1.82.7, GPT-4o, SHA-256, ISO 27001 and PEP 616.",
         "See src/app.py:120-134, brief.md#L12 and https://example.com/2024/15.",
@@ -82,6 +94,7 @@ def test_a_figure_has_its_span_and_sentence():
 
 
 SPELLINGS = ["48000", "48,000", "48k", "48.000 €", "48 000", "48'000", "EUR 48,000.00"]
+SPELLINGS += ["48{,}000", "4.8 × 10^4"]
 SPELLINGS += ["forty-eight thousand", "0.048 million", "4.8e4", "48.000,00", "€48K", "4.8万"]
 
 
@@ -126,7 +139,14 @@ def test_spellings_are_one_figure(source):
         ("FY2019–21", ["2019", "2021"], ["2020"]),
         ("2025-01-15", ["15 January", "Jan 15, 2025", "January 2025", "2025", "15/01/2025"], []),
         ("2025-01-15", [], ["16 January", "15 January 2026", "March 2025", "15%"]),
-        ("on 15 January", ["January 15th, 2026"], ["15 June", "January 2026"]),
+        ("on 15 January", ["January 15th"], ["15 June", "15 January 2026"]),
+        ("It was 2018. On May 7, and in June", ["7 May 2018", "June 2018"], ["July 2018"]),
+        ("the 2008-09 season", ["2008", "2009"], ["September 2008"]),
+        ("03/04/2025", ["3 April", "March 4, 2025"], ["4 April"]),
+        ("item | value | unit\ncap | 1500 | events", ["1,500 requests"], ["$1,500"]),
+        ("value | item\n1501 | renewals\n70 | month\n80 | year one", ["$1,501", "$70", "$80"], []),
+        ("400 × (1 + g), or 36x$6,000, at 250ms: 12", ["400 events", "36 months", "0.25 s"], []),
+        ("1.234.567 €", ["€1.2M"], ["$1.2M"]),
         ("Row | A\n11 | x\n12 | 77", ["77%"], ["12%"]),
         ("12| fee = 77\n13. Next", ["$77"], ["$12", "$13"]),
     ],
@@ -153,6 +173,7 @@ def test_the_place_is_the_first_source_and_its_best_line():
         ("print(max(120,450))", "450", "…"),
         ("print(36, 13 * 73)", "36 949", "… 949"),
         ("print('15 January', 7 * 6)", "15 January 42", "… 42"),
+        ("print(f'${1.05 ** 2:.1f}M')", "$1.1M", "$1.1M"),
         ("print(1500 * 1.001)", "1501.5", "1501.5"),
     ],
 )
@@ -166,7 +187,8 @@ def test_any_text_is_a_source_for_its_own_figures():
         *"0159",
         "000",
         "2024",
-        *" ,.-–\n$€%km|",
+        *" ,.-–\n$€%km",
+        " | ",
         " to ",
         " million",
         " May ",

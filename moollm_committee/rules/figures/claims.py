@@ -8,7 +8,7 @@ from itertools import pairwise
 from moollm_committee.rules.figures.dates import Date, without_dates
 from moollm_committee.rules.figures.quantities import GRAMMAR, Quantity, quantities
 from moollm_committee.rules.figures.rounding import Hedge, hedge_in
-from moollm_committee.rules.figures.units import PERCENT, YEAR
+from moollm_committee.rules.figures.units import COUNT, PERCENT, YEAR
 from moollm_committee.text import one_line
 
 SMALL = 10  # Up to here, a writer is usually counting what is on the page.
@@ -26,21 +26,24 @@ class Figure:
 
 
 LIST_NUMBER = (
-    r"^[ \t>#*_-]*(?:\(?\d{1,3}(?:\.\d+)*[.)]|\d+(?:\.\d+){2,})(?=[ *_])|^#+ [\d.]+(?= [A-Z])"
+    r"^[ \t>#*_-]*(?:\(?\d{1,3}(?:\.\d\d?)*[.)]|\d\d?(?:\.\d\d?){2,})(?=[ *_])"
+    r"|^#+ [\d.]+(?= [A-Z])"
 )
-_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})(?s:.*?)(?:^[ \t]*\1|\Z)", re.M)
-_CODE = re.compile(rf"{_FENCE.pattern}|(`+)[^`\n]+\2", re.M)
+_CODE = re.compile(
+    r"^[ \t]*(`{3,}|~{3,})(?s:.*?)(?:^[ \t]*\1|\Z)|(?<!`)(`++)[^`\n]+\2|^ *>>> .*", re.M
+)
 _NOT_PROSE = re.compile(
     "|".join(
         [
             LIST_NUMBER,
-            r"^[ \t*]*\d{1,2}\.\d{1,2}(?=[ *]+[A-Z][a-z])",  # A clause's number.
-            r"\b(?:https?://|www\.)[^\s)>\]]+|\]\([^\s)]*\)",
+            r"^[ \t*]*\d\d?\.\d\d?(?=[ *]+[A-Z][a-z])|^\| *\d\d? *(?=\|)",  # A clause or a row.
+            r"\b(?:https?://|www\.)[^\s)>\]]+|\]\([^\s()]*\)",
             r"(?<![\w./-])[\w./-]+\.[A-Za-z]\w*(?:(?::|#L)\d+(?:[-–:,]L?\d+)*)?",  # A file or host.
             r"\[\^?\d{1,3}(?:[-–,] ?\d{1,3})*\]",  # A footnote.
-            r"\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,2}(?:\.\d\d)? ?[ap]\.?m\b|\b24[/x×]7\b",
-            r"(?:\+\d{1,3}[ -])?\(?\b\d{3}\)?[ -]\d{3}-\d{4}\b|\+\d{1,3}(?: \d{2,4}){3,}",  # A phone.
-            r"\b(?!\d{4}-\d\d-\d\d\b|\d\d?-\d\d?-\d{4}\b)\w+(?:-\d\w*){2,}|(?<!\d\W)\b0\d+\b",  # A serial number.
+            r"\b\d\d?:\d\d(?::\d\d)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b|\b24[/x×]7\b",
+            r"\(?\b\d{3}\)?[ -]\d{3}-\d{4}\b|\+\d{1,3}(?: \d{2,4}){3,}",  # A phone number.
+            r"\b(?!\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{4})\w+(?:-\d\w*){2,}",  # A serial number.
+            r"(?:['’]|(?<=the )|(?<=0s and ))\d0s\b",  # A decade.
         ]
     ),
     re.M,
@@ -57,9 +60,12 @@ _REFERENCES = (
     "|table|task|ticket|tier|version|week|year"
 )
 _REFERENCE = re.compile(
-    rf"(?:\b(?:{_REFERENCES})s?\.?[ -]|[#§¶№] ?)(?:\d[\d.]*(?:,? and |, | or | to |[-–]))*\Z", re.I
+    rf"(?:(?<!\ba )(?<!per )(?<!each )(?<!last )\b(?:{_REFERENCES})s?\.? |version: |[a-z]-|[#§¶] ?)"
+    r"(?:\d[\d.]*(?:,? and |, | or | to |[-–]))*\Z",
+    re.I,
 )
-_NAME = re.compile(rf"\b(?!(?i:{GRAMMAR}|mid|sub|pre|post)\b)(?P<name>[A-Z][\w+]*)[ -]\Z")
+_NAME = re.compile(rf"\b(?!(?i:{GRAMMAR})\b)(?P<name>[A-Z][\w+]*) \Z")
+_UNADORNED = re.compile(r"[\d.]+(?:(?: ?[-–] ?| to | and | or )[\d.]+)?[bB]?")
 _SYNTAX = re.compile(r"(?:\w[(\[=]|[\^@]|\w\*\*|[<>=]=)\Z")
 _CONFIDENCE_BEFORE = re.compile(
     r"\b(?:our |my |with |overall |(?<![a-z] ))(?:confidence|certainty)"
@@ -77,6 +83,7 @@ _CLAUSE_GAP = re.compile(
     r"[;:|(—]| [-–] |,(?= )(?! (?:and |or |then )?(?:an?|with|for|by|within|capped|up to) )"
     r"|\b(?:because|since|given|which|whose|who|whereas|while|although|though|but|so|despite"
     r"|as(?= (?:the|it|they|we|\d))|instead of|rather than|down from|up from|citing|using)\b"
+    r"|\b(?:to (?:avoid|save|recover|offset)|saving|avoiding)\b"
     r"|\b(?=(?:if|unless|provided|suppose)\b)",
     re.I,
 )
@@ -84,48 +91,55 @@ _VERBS = (
     "add|aim|alert|allocate|allow|ask|assign|budget|cap|commit|cut|decide|demand|extend|give|hire"
     "|hold|insist|keep|limit|negotiate|offer|pilot|plan|propose|push|raise|re-?evaluate|reassess"
     "|reduce|renegotiate|request|require|reserve|retry|review|revisit|roll|run|schedule|secure|seek"
-    "|set|spend|start|target|test|time-?box|trial|try|use|wait"
+    "|set|spend|start|target|test|time-?box|trial|try|use"
 )
 _PROPOSAL = re.compile(
-    rf"(?:^[\W\d]*(?:(?:and|or|then|first|next|also|otherwise) )*|\b(?:and|or|then) (?=\w+ (?:an?|for) ))"
-    rf"(?:{_VERBS})\b(?! (?:of|rate|time|costs?)\b)"
-    rf"|\b(?:should|must|let's|need to|ought to) (?:\w+ )?(?:{_VERBS})\b"
-    r"|\b(?:(?:we|I) (?:would )?(?:recommend|propose|suggest|advise)|ask(?:ing)? for|negotiating)\b",
+    r"(?:^[\W\d]*(?:(?:and|or|then|first|next|also) )*|\b(?:and|or|then) (?=\w+ (?:an?|for) ))"
+    rf"(?:(?:{_VERBS})\b(?! (?:of|rate|time|\w+ed)\b| \w+s \Z)|wait(?= \Z| for| until))"
+    rf"|\b(?:should|must|let's|need to|ought to) (?:be \w+ed|(?:\w+ )?(?:{_VERBS}))\b"
+    r"|\b(?:(?:we|I) (?:would )?(?:recommend|propose|suggest|advise)|ask(?:ing)? for)\b",
     re.I,
 )
-_SUPPOSITION = re.compile(r"^\W*(?:if|unless|provided|suppose)\b", re.I)
+_SUPPOSITION = re.compile(r"\W*(?:if|unless|provided|suppose)\b", re.I)
+_INDEFINITE = re.compile(r"\W*an? (?:(?:\w+ ){1,2}of )?\W*", re.I)
 _ASSERTS = re.compile(
     r"\b(?:is|are|was|were|has|had|will|fell|rose|grew|reached|shows?|showed|found|says?|said"
-    r"|costs(?= [$€£\d])|charges|caps|took|takes|ran)\b"
+    r"|costs(?= [$€£#\d])|charges|caps|took|takes|ran)\b"
 )
 _TAKEN_AS_KNOWN = re.compile(
-    r"(?:\b(?:the|its|their|our|this|current|existing|quoted|from)|\w['’]s) \W*\Z", re.I
+    r"(?:\b(?:the|its|their|our|this|current|existing|quoted)|\w['’]s) "
+    rf"(?:(?:\w+ ){{1,2}}of |(?!(?:{GRAMMAR})\b)\w+ )?\W*\Z|\bfrom \W*\Z",
+    re.I,
 )
-_HEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*:?|[\w ]{1,30}:")
-_PLANS = re.compile(r"next steps|action items|to do", re.I)
+_HEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*:?|[\w ]{1,40}:")
+_PLANS = re.compile(
+    r"[\W\d]*(?:conditions|next steps|action items|what would change)[\w ]*\W*", re.I
+)
 
 
 def stated(text: str) -> list[Figure]:
     """The figures that `text` gives as facts, in order."""
     undated, dates = without_dates(text)
     prose = _NOT_PROSE.sub(_blank, _CODE.sub(_sums_of_money, text))
-    pending = sorted([*_ranges(undated), *((it,) for it in dates)], key=lambda it: -it[0].start)
+    pending: list[tuple[Quantity | Date, ...]] = [*_ranges(undated), *((it,) for it in dates)]
+    pending.sort(key=lambda parts: parts[0].start, reverse=True)
     figures, planning = [], False
     for opening, close in _sentences(prose):
         sentence = one_line(text[opening:close])
         if _HEADING.fullmatch(sentence):
-            planning = bool(_PLANS.search(sentence))
+            planning = bool(_PLANS.fullmatch(sentence))
         while pending and pending[-1][0].start < close:
             parts = pending.pop()
             start, end = parts[0].start, parts[-1].end
+            written = text[start:end]
             before = prose[max(opening, start - _REACH) : start].replace("\n", " ")
             after = prose[end : min(close, end + _REACH)].replace("\n", " ")
-            last, written = parts[-1], text[start:end]
-            if prose[start] != text[start]:
-                continue
-            if isinstance(last, Quantity) and _is_label(last, written, before, after):
-                continue
-            if not (_is_proposed(before, after) or (planning and _is_time(last))):
+            if (
+                prose[start] == text[start]
+                and not _is_label(parts[-1], written, before, after)
+                and not _is_proposed(before, after, planning)
+                and not (planning and _is_time(parts[-1]))
+            ):
                 figures.append(Figure(written, start, end, sentence, parts, hedge_in(before)))
     return figures
 
@@ -152,37 +166,49 @@ def _sentences(text: str) -> Iterator[tuple[int, int]]:
     return pairwise([0, *(gap.end() for gap in _SENTENCE_GAP.finditer(text)), len(text)])
 
 
-def _is_label(it: Quantity, written: str, before: str, after: str) -> bool:
-    """Whether the number names, numbers or rates something of the writer's, and measures nothing."""
-    value, kind = it.values[0], it.unit.kind
+def _is_label(it: Quantity | Date, written: str, before: str, after: str) -> bool:
+    """Whether it only names, numbers or rates something, and measures nothing."""
+    if isinstance(it, Date):
+        return not any(map(str.isdigit, written))
+    value = it.values[0]
     if not value or before.endswith("per "):
         return True
+    if it.unit.is_money:
+        return False
     if value <= 100 and (_CONFIDENCE_BEFORE.search(before) or _CONFIDENCE_AFTER.match(after)):
-        return not it.unit.is_money
-    if it.unit.is_money or kind == PERCENT.kind:
+        return True
+    if it.unit.kind == PERCENT.kind:
         return False
     if written[0].isalpha():
         return value <= SMALL
-    if not re.fullmatch(r"[\d.]+(?:\D{1,5}[\d.]+)?", written) or re.search(r"\d[, ]\d", written):
-        return False
+    return bool(_UNADORNED.fullmatch(written)) and _is_numbering(it, written, before, after)
+
+
+def _is_numbering(it: Quantity, written: str, before: str, after: str) -> bool:
+    """For digits with no unit of their own, which only their neighbours can explain."""
+    if re.match(r"0\d", written) or _SYNTAX.search(before):
+        return True
     if it.unit != YEAR and _REFERENCE.search(before):
         return True
-    counts = kind == "count"
+    counts = it.unit.kind == COUNT.kind
+    small = it.values[0] <= SMALL and it.numerals[0].step == 1
     if name := _NAME.search(before):
-        return name["name"].isupper() or not (counts or it.unit == YEAR)
-    small = value <= SMALL and it.numerals[0].step == 1
-    return bool(_SYNTAX.search(before)) or (small and (not counts or bool(_OWN_PARTS.match(after))))
+        return name["name"].isupper() or small or not (counts or it.unit == YEAR)
+    return small and (not counts or bool(_OWN_PARTS.match(after)))
 
 
-def _is_proposed(before: str, after: str) -> bool:
+def _is_proposed(before: str, after: str, planning: bool) -> bool:
     """Whether the figure between these is asked for or supposed, as in "ask for a 10% cap"."""
-    clause = _CLAUSE_GAP.split(before)[-1]
+    *earlier, clause = _CLAUSE_GAP.split(before)
+    rest = _CLAUSE_GAP.split(after)[0]
     if _TAKEN_AS_KNOWN.search(clause):
         return False
-    if _SUPPOSITION.match(clause):
+    if _SUPPOSITION.match(clause) or (_INDEFINITE.fullmatch(clause) and " would " in rest):
         return True
-    cue = _PROPOSAL.search(clause)
-    return bool(cue and not _ASSERTS.search(clause[cue.end() :] + _CLAUSE_GAP.split(after)[0]))
+    if cue := _PROPOSAL.search(clause):
+        return not _ASSERTS.search(f"{clause[cue.end() :]}#{rest}")
+    leads_a_plan = len(earlier) == 1 and _PLANS.fullmatch(earlier[0]) if earlier else planning
+    return bool(leads_a_plan) and not _ASSERTS.search(f"{clause}#{rest}")
 
 
 def _is_time(it: Quantity | Date) -> bool:

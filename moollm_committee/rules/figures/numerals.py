@@ -25,12 +25,15 @@ _TO_999 = (
     rf"(?:{_TO_99}|a(?= (?:hundred|dozen|{_LARGE})\b))(?: dozen| hundred(?: (?:and )?{_TO_99})?)?"
 )
 SPELLED = rf"(?:half )?{_TO_999}(?: (?:{_LARGE})\b(?: (?:and )?(?!a ){_TO_999})?)*"
+_POWER = r"(?:[eE]| ?[x×] ?10\^)"
 DIGITS = (
-    r"(?:[1-9]\d{0,2}(?:[ \xa0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,'’_]\d+)*|\.\d+)"
-    r"(?:[eE][-+]?\d{1,2}\b)?"
+    r"(?:[1-9]\d{0,2}(?:[ \xa0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?"
+    r"|\d+(?:(?:[.,'’_]|\{,\})\d+)*|\.\d+)"  # Models also write TeX's `48{,}000`.
+    rf"(?:{_POWER}[-+]?\d{{1,2}}\b)?"
 )
 
-_SPACING = str.maketrans("", "", " \xa0\u2009\u202f'’_")
+_SPACING = str.maketrans("", "", " \xa0\u2009\u202f'’_{}")
+_PLAIN = re.compile(r"\d+(?:\.(\d\d?|\d{4,}))?")
 _WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 _MOST_DIGITS = 40
@@ -40,9 +43,9 @@ def from_digits(written: str) -> tuple[Numeral, ...]:
     """Each way to read it: `48.000` has two, and a version such as `1.2.3` has none."""
     if len(written) > _MOST_DIGITS:
         return ()
-    if written.isdecimal():
-        return (Numeral(float(written)),)
-    digits, _, exponent = written.translate(_SPACING).lower().partition("e")
+    if match := _PLAIN.fullmatch(written):
+        return (Numeral(float(written), 10.0 ** -len(match[1] or "")),)
+    digits, _, exponent = re.sub(_POWER, "e", written.translate(_SPACING)).partition("e")
     plain = []
     if _WITH_POINT.fullmatch(digits):
         plain.append(digits.replace(",", ""))

@@ -30,7 +30,7 @@ class Quantity(NamedTuple):
     numerals: tuple[Numeral, ...]  # Each way to read it.
     scales: tuple[float, ...] = (1,)  # Likewise: `5m` is five million, or five metres.
     unit: Unit = BARE
-    opens_range: bool = False  # It shares the next one's unit, as in `30–50%`.
+    opens_range: bool = False  # It shares the next one's unit, as in `30-50%`.
 
     @property
     def values(self) -> list[float]:
@@ -45,33 +45,43 @@ GRAMMAR = (
     "|the|their|these|this|those|thus|times|to|under|unless|until|versus|vs|was|were|when|whereas"
     "|which|while|with|within|without"
 )
-_ABOUT_MONEY = "costs?|covers|dues|fees|gross|includes|means|net|revenues?|sales|savings|total"
+_NOT_COUNTED = "costs?|covers|fees|gross|includes|means|net|points|revenues?|sales|savings|total"
 
 _NUMBER = re.compile(rf"(?=[\d.])(?<![\d.]){DIGITS}|\b(?=[aefhnostAEFHNOST])(?ai:{SPELLED})")
+_CELL = re.compile("[^,]+")
+_NEXT_TO_A_CELL = re.compile(r',(?:[\w,]|"\w)')
 _SIGN = re.compile(rf"(?<![A-Za-z])({any_of(SIGNS)})[ \xa0]?[-−(]?\Z")
 _IN_A_NAME = re.compile(r"(?:[A-Za-z_]|[A-Za-z]\.)(?<!FY)\Z")
+_ALONE = re.compile(r"(?:(?<=[,;\t\n])|(?<=\| ))[\d.]+(?=(?:[,;\t]| \| )[-\d…]|\r?\n[^a-z])")
+
 _GAP = r"[ \xa0\u2009\u202f-]?"
 _END = r"(?![A-Za-zÀ-ž_\d²]|['’][a-z])"
-_NOT_A_LABEL = r"(?! *[:=] *[-$\d]| +[$\d])"  # As in `total 949224 months 36`.
 _SCALE = rf"(?P<scale>{any_of(SCALES)})(?:(?<=[万億亿])|{_END})"
-_UNIT = rf"(?P<unit>{any_of(UNITS)})(?:(?<=[%％円元])|(?<=[€£$])(?!\d)|{_END}{_NOT_A_LABEL})"
+_UNIT = rf"(?P<unit>{any_of(UNITS)})(?:(?<=[%％円元])|(?<=[€£$])(?!\d)|{_END})"
+_NOT_A_LABEL = r"(?! [a-z]+(?: *[:=] *| +)[-$]?\d)"  # As in `total 949224 months 36`.
+_NOT_TIMES = r"(?! [x×]|[x×] ?[$€£(\d])"
 _FILLER = "additional|business|calendar|consecutive|extra|full|further|more|straight|working"
 _SUFFIX = re.compile(
-    rf"(?:(?:{_GAP}|\n(?=[a-z]{{4}})){_SCALE})?(?:\+?{_GAP}(?:(?:{_FILLER}) )?{_UNIT})?", re.I
+    rf"(?:(?:{_GAP}|\n(?=[a-z]{{4}})){_SCALE})?"
+    rf"(?:{_NOT_A_LABEL}{_NOT_TIMES}\+?{_GAP}(?:(?:{_FILLER}) )?{_UNIT})?",
+    re.I,
 )
+# In `17500 | month` and `17500 | year one`, the next cell is not the number's unit.
 _NEXT_CELL = re.compile(
-    rf'(?: \| |[,;\t])"?(?=[^\W\d]{{2}}|[%$€£])(?:{_SCALE})?(?: ?{_UNIT})?', re.I
+    rf'(?: \| |[,;\t])"?(?=[^\W\d]{{2}}|[%$€£])(?!(?:{any_of(PERIODS)})\b)'
+    rf'(?:{_SCALE})?(?: ?{_UNIT}(?= \||[,;\t"/\r\n]|$| (?:per|a|once)\b))?',
+    re.I,
 )
-_WORD = rf"(?!(?:{GRAMMAR}|{_ABOUT_MONEY}|[a-z]+ly)\b)[a-z]+"
+_WORD = rf"(?!(?i:{GRAMMAR}|{_NOT_COUNTED}|[a-z]+ly)\b)"
 _NOUN = re.compile(
-    rf"\+?[ -](?:{_WORD} )??(?:(?={_WORD})[a-z]+[^\W\dsu]s|people|person|staff|children|men|women)"
-    rf"\b{_NOT_A_LABEL}"
+    rf"{_NOT_A_LABEL}\+?[ -](?:{_WORD}[A-Za-z]+ )??"
+    rf"(?:{_WORD}[a-z]+[^\W\dsu]s|people|person|staff|children|men|women)\b(?! *[:=] *\d)"
 )
 _PERIOD = re.compile(
     rf"(?: ?/ ?| (?:a|an|per|each|every) | (?=[a-z]+ly\b(?! [a-z])))({any_of(PERIODS)})\b"
     r"(?! ago| later| earlier)"
 )
-_LETTER = re.compile(r"[A-Za-z_]")
+_LETTER = re.compile(r"(?!x[$€£(])[A-Za-z_]")
 _RANGE = re.compile(r" ?[-–—] ?| to | or | and ")
 _DECLARED_SCALE = re.compile(
     r"\bin (?P<word>thousand|million|billion|lakh|crore)s\b(?! of (?!dollars|euros|pounds|U))"
@@ -100,47 +110,54 @@ def quantities(text: str) -> Iterator[Quantity]:
 
 
 def _written(text: str) -> Iterator[Quantity]:
+    for start, end, numerals in _numerals(text):
+        if not numerals:
+            continue
+        plain = BARE
+        if end - start == 4 and text[start:end].isdecimal() and 1500 <= numerals[0].value < 2100:
+            plain = YEAR
+        if _ALONE.match(text, start):  # Most of a large table, so it is worth a short cut.
+            yield Quantity(start, end, numerals, (1,), plain)
+        elif it := _with_unit(text, Quantity(start, end, numerals, (1,), plain)):
+            yield it
+
+
+def _numerals(text: str) -> Iterator[tuple[int, int, tuple[Numeral, ...]]]:
     for match in _NUMBER.finditer(text):
-        start, end = match.span()
-        written = match[0]
+        written, (start, end) = match[0], match.span()
         if written[0].isalpha():
-            found = [(start, end, (from_words(written),))]
+            yield start, end, (from_words(written),)
         elif "," in written and (_among_cells(text, start, end) or not from_digits(written)):
-            cells = re.compile("[^,]+").finditer(text, start, end)
-            found = [(*cell.span(), from_digits(cell[0])) for cell in cells]
+            for cell in _CELL.finditer(text, start, end):
+                yield cell.start(), cell.end(), from_digits(cell[0])
         else:
-            found = [(start, end, from_digits(written))]
-        for start, end, numerals in found:
-            if numerals and (it := _with_unit(text, start, end, numerals)):
-                yield it
+            yield start, end, from_digits(written)
 
 
 def _among_cells(text: str, start: int, end: int) -> bool:
     """In `north,120,450` the commas part the cells of a CSV file."""
-    return text[start - 1 : start] == "," or bool(re.match(r',(?:[\w,]|"\w)', text[end : end + 3]))
+    return text[start - 1 : start] == "," or bool(_NEXT_TO_A_CELL.match(text, end))
 
 
-def _with_unit(text: str, start: int, end: int, numerals: tuple[Numeral, ...]) -> Quantity | None:
-    unit = BARE
-    if sign := _SIGN.search(text, max(start - 6, 0), start):
-        start, unit = sign.start(), SIGNS[sign[1]]
-    elif _IN_A_NAME.search(text, max(start - 2, 0), start):
+def _with_unit(text: str, it: Quantity) -> Quantity | None:
+    """`it` with what is written around its digits, or None if they turn out to be no number."""
+    if sign := _SIGN.search(text, max(it.start - 6, 0), it.start):
+        it = it._replace(start=sign.start(), unit=SIGNS[sign[1]])
+    elif _IN_A_NAME.search(text, max(it.start - 2, 0), it.start):
         return None
-    like_a_year = (
-        end - start == 4 and text[start:end].isdecimal() and 1500 <= numerals[0].value < 2100
-    )
-    suffix = _SUFFIX.match(text, end)
+    suffix = _SUFFIX.match(text, it.end)
     assert suffix
-    if _LETTER.match(text, suffix.end()) and text[suffix.end() - 1].isalnum():
-        return None
-    if like_a_year and suffix[0] == "s":
-        return None  # A decade.
     end = suffix.end()
+    if _LETTER.match(text, end) and text[end - 1].isalnum():
+        return None
     if not suffix[0] and (cell := _NEXT_CELL.match(text, end)) and cell.lastgroup:
         suffix = cell
-    if like_a_year and not suffix[0]:
-        return Quantity(start, end, numerals, unit=YEAR)
-    return Quantity(start, end, numerals, *_meaning(suffix, unit, numerals[-1].step >= 1))
+    if it.unit == YEAR and suffix[0] == "s":
+        return None  # The 1990s.
+    scales, unit = _meaning(suffix, it.unit if sign else BARE, it.numerals[-1].step >= 1)
+    if (scales, unit) == ((1,), BARE):
+        unit = it.unit
+    return Quantity(it.start, end, it.numerals, scales, unit)
 
 
 def _meaning(suffix: re.Match[str], sign: Unit, whole: bool) -> tuple[tuple[float, ...], Unit]:
@@ -159,7 +176,7 @@ def _meaning(suffix: re.Match[str], sign: Unit, whole: bool) -> tuple[tuple[floa
 
 
 def _as_range(text: str, low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
-    """The ends of `$3–5 million` or `2019–21`, each with what is written only on the other."""
+    """The ends of `$3-5 million` or `2019-21`, each with what is written only on the other."""
     joint = text[low.end : high.start]
     first, second = low.numerals[0].value, high.numerals[0].value
     if joint == " and " and not text.endswith(("between ", "Between "), 0, low.start):
@@ -192,4 +209,4 @@ def _declared_scales(text: str) -> list[tuple[int, int, float]]:
 
 def _in_table(it: Quantity, scale: float) -> Quantity:
     """A table's scale may not apply to all of its columns."""
-    return it._replace(scales=(1, scale)) if it.unit == BARE or it.unit.is_money else it
+    return it._replace(scales=(1, scale)) if it.unit in (BARE, YEAR) or it.unit.is_money else it

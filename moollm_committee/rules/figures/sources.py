@@ -3,20 +3,24 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from moollm_committee.rules.figures.claims import LIST_NUMBER, Figure
 from moollm_committee.rules.figures.dates import Date, Day, without_dates
+from moollm_committee.rules.figures.numerals import Numeral
 from moollm_committee.rules.figures.quantities import Quantity, quantities
 from moollm_committee.rules.figures.rounding import LOOSEST, Hedge, intervals
-from moollm_committee.rules.figures.units import BARE, COUNT, PERCENT, YEAR, Unit
+from moollm_committee.rules.figures.units import BARE, PERCENT, YEAR, Unit
 
 _NOISE = 1e-12  # Of binary fractions, as a share of a value.
-_ANY_YEAR = 0
+_NO_YEAR = 0  # A source's date without one. A figure's has None, which fits any year.
 _FRACTION = Unit("fraction")  # A bare number with decimals, which may be a percentage.
 
 _NUMBERING = re.compile(rf"{LIST_NUMBER}|^ *\d+\|(?= |$)|\bhttps?://[^\s,|]+", re.M)
 _SHEET = re.compile(r"^Row(?: \| [A-Z]{1,3})+\n(?:\d+ \|.*\n?)+", re.M)
+_WITH_UNITS = re.compile(r"^(?P<before>.*) \| [Uu]nit(?: \|.*)?\n(?:.*\|.*\n?)+", re.M)
+_LINE = re.compile(r"^[\d,.]+\s?", re.M)
 _CSV_HEADER = re.compile(r'[^\W\d]"?,"?[^\W\d]')
 
 
@@ -34,107 +38,101 @@ class SourceFigures:
         return places[0] if all(places) else None
 
     def _place(self, part: Quantity | Date, hedge: Hedge) -> tuple[int, int] | None:
+        if isinstance(part, Quantity):
+            return self._first(lambda index: index.quantity(part, hedge))
+        if place := self._first(lambda index: index.date(part.readings)):
+            return place
+        # A source often gives the year once, and then only days and months.
+        year = Quantity(part.start, part.end, (Numeral(part.readings[0].year or 0),), unit=YEAR)
+        yearless = [day._replace(year=_NO_YEAR) for day in part.readings]
+        return self._place(year, hedge) and self._first(lambda index: index.date(yearless))
+
+    def _first(self, offset_in: Callable[["_Index"], int | None]) -> tuple[int, int] | None:
         for number, text in enumerate(self._texts):
             if number not in self._indexes:
                 self._indexes[number] = _Index(text)
-            index = self._indexes[number]
-            offset = index.date(part) if isinstance(part, Date) else index.quantity(part, hedge)
-            if offset is not None:
+            if (offset := offset_in(self._indexes[number])) is not None:
                 return number, text.count("\n", 0, offset) + 1
         return None
 
 
 def results_of(code: str, output: str) -> str:
-    """`output`, with an ellipsis for each number that `code` only repeats, however it prints it."""
-    typed = sorted(
-        {
-            value
-            for text in (code, code.replace(",", ";"))
-            for it in quantities(text)
-            for value in (*it.values, *(numeral.value for numeral in it.numerals))
-        }
-    )
-    undated, dates = without_dates(output)
+    """`output`, with an ellipsis for each number that only repeats `code`, in whatever form."""
+    readings = [*quantities(code), *quantities(code.replace(",", ";"))]  # `max(120,450)`
+    typed = sorted({value for it in readings for value in (*it.values, it.numerals[0].value)})
     typed_dates = _Index(code)
-    echoes: list[Quantity | Date] = [it for it in dates if typed_dates.date(it) is not None]
-    echoes += [it for it in _every_reading(undated) if _is_echo(it, typed)]
+    undated, dates = without_dates(output)
+    echoes: list[Quantity | Date] = [
+        *(it for it in dates if typed_dates.date(it.readings) is not None),
+        *(it for it in _every_reading(undated) if _is_echo(it, typed)),
+    ]
     kept = list(output)
     for it in echoes:
-        kept[it.start : it.end] = [
-            "…",
-            *("\n" * (c == "\n") for c in output[it.start + 1 : it.end]),
-        ]
+        for at in range(it.start, it.end):
+            kept[at] = "…" if at == it.start else "\n" * (output[at] == "\n")
     return "".join(kept)
 
 
 def _is_echo(it: Quantity, typed: Sequence[float]) -> bool:
-    scales = (1, *it.scales, *((0.01,) if it.unit.kind == PERCENT.kind else ()))
+    scales = (*it.scales, 0.01) if it.unit.kind == PERCENT.kind else it.scales
     for value, step in it.numerals:
-        slack = min(step / 2, value * LOOSEST) + value * _NOISE
-        for scale in scales:
-            at = bisect_left(typed, (value - slack) * scale)
-            if at < len(typed) and typed[at] <= (value + slack) * scale:
-                return True
+        slack = min(step / 2, value * LOOSEST)
+        if _nearest(typed, value, value, value) or any(
+            _nearest(typed, (value - slack) * scale, value * scale, (value + slack) * scale)
+            for scale in scales
+        ):
+            return True
     return False
 
 
 class _Index:
-    """The numbers and dates of one text, each with its offset."""
+    """The numbers and dates of one text, each with the offset at which it first comes."""
 
     def __init__(self, text: str) -> None:
-        text, dates = without_dates(_unnumbered(text))
-        self._days: dict[Day, int] = {}
-        offsets: defaultdict[Unit, dict[float, int]] = defaultdict(dict)
+        text, dates = without_dates(_beside_units(_unnumbered(text)))
+        self._offsets: defaultdict[Unit, dict[float, int]] = defaultdict(dict)
         for it in _every_reading(text):
-            for value in it.values:
-                offsets[it.unit].setdefault(value, it.start)
-            if not it.unit.kind and it.numerals[0].step < 1:
-                offsets[_FRACTION].setdefault(it.numerals[0].value, it.start)
-        for date in sorted(dates):
-            for year, month, day in date.readings:
-                for key in (
-                    Day(year, month, day),
-                    Day(year, month, None),
-                    Day(_ANY_YEAR, month, day),
-                ):
-                    self._days.setdefault(key, date.start)
-                if year:
-                    offsets[YEAR].setdefault(year, date.start)
-        self._offsets = dict(offsets)
-        self._values = {unit: sorted(values) for unit, values in offsets.items()}
+            for value, step in it.numerals:
+                for scale in it.scales:
+                    self._offsets[it.unit].setdefault(value * scale, it.start)
+                if step < 1 and not it.unit.kind:
+                    self._offsets[_FRACTION].setdefault(value, it.start)
+        self._days: dict[Day, int] = {}
+        firsts = {day: date.start for date in reversed(dates) for day in date.readings}
+        for (year, month, day), offset in sorted(firsts.items(), key=lambda it: it[1]):
+            for its_year, its_day in product((year or _NO_YEAR, None), (day, None)):
+                self._days.setdefault(Day(its_year, month, its_day), offset)
+            if year:
+                self._offsets[YEAR].setdefault(year, offset)
+        self._values = {unit: sorted(values) for unit, values in self._offsets.items()}
 
-    def date(self, it: Date) -> int | None:
-        """A source may leave the year out, or a figure may."""
-        keys = [day._replace(year=day.year or _ANY_YEAR) for day in it.readings]
-        keys += [day._replace(year=None) for day in it.readings if day.day]
-        return next((self._days[key] for key in keys if key in self._days), None)
+    def date(self, readings: Sequence[Day]) -> int | None:
+        return next((self._days[day] for day in readings if day in self._days), None)
 
     def quantity(self, it: Quantity, hedge: Hedge) -> int | None:
-        """The nearest number that `it` can stand for. One with its unit beats one without."""
+        """The nearest number that `it` can stand for. One with a unit beats one without."""
         matches = []
-        for interval in intervals(it, hedge):
-            for unit, values in self._values.items():
-                for low, value, high in _as_written_in(unit, it.unit, *interval):
-                    at = bisect_left(values, value)
-                    matches += [
-                        (
-                            unit.kind in ("", _FRACTION.kind),
-                            abs(near - value) / (value or 1),
-                            self._offsets[unit][near],
-                        )
-                        for near in values[max(at - 1, 0) : at + 1]
-                        if low * (1 - _NOISE) <= near <= high * (1 + _NOISE)
-                    ]
+        for interval, (unit, values) in product(intervals(it, hedge), self._values.items()):
+            for low, value, high in _as_written_in(unit, it.unit, *interval):
+                for near in _nearest(values, low, value, high):
+                    error = abs(near - value) / (value or 1)
+                    matches.append((unit in (BARE, _FRACTION), error, self._offsets[unit][near]))
         return min(matches)[-1] if matches else None
+
+
+def _nearest(values: Sequence[float], low: float, value: float, high: float) -> list[float]:
+    """The neighbours of `value` among sorted `values`, if they are within the bounds."""
+    at = bisect_left(values, value)
+    neighbours = values[max(at - 1, 0) : at + 1]
+    return [it for it in neighbours if low * (1 - _NOISE) <= it <= high * (1 + _NOISE)]
 
 
 def _as_written_in(
     theirs: Unit, ours: Unit, low: float, value: float, high: float
 ) -> Iterator[tuple[float, float, float]]:
     """A figure's interval as a source would write it in that unit, if it could."""
-    if YEAR in (ours, theirs):  # 2000 may be a plain number, but $2,000 is no rounding of 2024.
-        if theirs == YEAR or theirs in (BARE, COUNT):
-            yield value, value, value
+    if YEAR in (ours, theirs):  # 2000 may be any number, but $2,000 is no rounding of 2024.
+        yield value, value, value
     elif theirs == _FRACTION:
         if ours.kind == PERCENT.kind:
             yield low * ours.size / 100, value * ours.size / 100, high * ours.size / 100
@@ -148,6 +146,9 @@ def _as_written_in(
             yield share, share, share
 
 
+# These two keep a text's length, so that an offset still leads to its line.
+
+
 def _unnumbered(text: str) -> str:
     """The numbers of a long file's lines or rows would be a source for any small figure."""
 
@@ -158,17 +159,27 @@ def _unnumbered(text: str) -> str:
     return _NUMBERING.sub(blank, text)
 
 
+def _beside_units(text: str) -> str:
+    """Under a heading `unit`, `1500 | events` becomes `1500 events`."""
+
+    def join(table: re.Match[str]) -> str:
+        before = rf"(?:[^|\n]*\|){{{table['before'].count('|')}}}"
+        return re.sub(rf"(?m)^({before}[^|\n]*\d) \| (?=[a-z]+s\b)", r"  \1 ", table[0])
+
+    return _WITH_UNITS.sub(join, text)
+
+
 def _every_reading(text: str) -> Iterator[Quantity]:
-    """`36 949` may be two numbers, and so may `120,450` when it is a whole line of a CSV file."""
-    is_csv = _CSV_HEADER.search(text, 0, 1000)
+    """`36 949` may be two numbers, and so is `120,450` when it is a whole line of a CSV file."""
+    is_csv = _CSV_HEADER.search(text.partition("\n")[0])
     for it in quantities(text):
         written = text[it.start : it.end]
-        whole_line = text[it.start - 1 : it.start] == "\n" and text[it.end : it.end + 1] in "\r\n"
-        if is_csv and whole_line and "," in written:
+        if is_csv and "," in written and _LINE.fullmatch(text, it.start, it.end + 1):
             cells = written.replace(",", ";")
         else:
             yield it
-            cells = re.sub(r"(?<=\d) (?=\d)", ";", written) if it.unit == BARE else written
-        if cells != written:
-            for cell in quantities(cells):
-                yield cell._replace(start=it.start + cell.start, end=it.start + cell.end)
+            if " " not in written or it.unit != BARE:
+                continue
+            cells = re.sub(r"(?<=\d) (?=\d)", ";", written)
+        for cell in quantities(cells):
+            yield cell._replace(start=it.start + cell.start, end=it.start + cell.end)

@@ -51,7 +51,7 @@ _CURRENCIES = {
     "won": ("₩ KRW", "korean won"),
     "zloty": ("zł PLN", "zloty"),
 }
-_MEASURES = {
+_MEASURES: dict[str, dict[float, str]] = {
     "percent": {
         1: "%, ％, percent, per cent, pct, pp, percentage point, percentage points",
         0.01: "bp, bps, basis point, basis points",
