@@ -14,6 +14,7 @@ PARTS = (
     "rendering",
     "growth",
     "search",
+    "figures",
     "console",
     "batches",
     "embedded",

@@ -146,6 +146,8 @@ def test_spellings_are_one_figure(source):
         ("item | value | unit\ncap | 1500 | events", ["1,500 requests"], ["$1,500"]),
         ("value | item\n1501 | renewals\n70 | month\n80 | year one", ["$1,501", "$70", "$80"], []),
         ("400 × (1 + g), or 36x$6,000, at 250ms: 12", ["400 events", "36 months", "0.25 s"], []),
+        ("| fee | 2,500 yen | 7 |", ["¥2,500"], ["$2,500"]),
+        ("1500 events", ["1,500 requests"], ["$1,500"]),
         ("1.234.567 €", ["€1.2M"], ["$1.2M"]),
         ("Row | A\n11 | x\n12 | 77", ["77%"], ["12%"]),
         ("12| fee = 77\n13. Next", ["$77"], ["$12", "$13"]),

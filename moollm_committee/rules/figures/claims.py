@@ -12,7 +12,8 @@ from moollm_committee.rules.figures.units import COUNT, PERCENT, YEAR
 from moollm_committee.text import one_line
 
 SMALL = 10  # Up to here, a writer is usually counting what is on the page.
-_REACH = 300  # How far from a figure a word can bear on it, in characters.
+_REACH = 300  # How far from a figure a verb can bear on it, in characters.
+_NEAR = 50  # The same for a label or a hedge.
 
 
 @dataclass(frozen=True)
@@ -136,11 +137,12 @@ def stated(text: str) -> list[Figure]:
             after = prose[end : min(close, end + _REACH)].replace("\n", " ")
             if (
                 prose[start] == text[start]
-                and not _is_label(parts[-1], written, before, after)
+                and not _is_label(parts[-1], written, before[-_NEAR:], after)
                 and not _is_proposed(before, after, planning)
                 and not (planning and _is_time(parts[-1]))
             ):
-                figures.append(Figure(written, start, end, sentence, parts, hedge_in(before)))
+                hedge = hedge_in(before[-_NEAR:])
+                figures.append(Figure(written, start, end, sentence, parts, hedge))
     return figures
 
 

@@ -52,7 +52,7 @@ _CELL = re.compile("[^,]+")
 _NEXT_TO_A_CELL = re.compile(r',(?:[\w,]|"\w)')
 _SIGN = re.compile(rf"(?<![A-Za-z])({any_of(SIGNS)})[ \xa0]?[-−(]?\Z")
 _IN_A_NAME = re.compile(r"(?:[A-Za-z_]|[A-Za-z]\.)(?<!FY)\Z")
-_ALONE = re.compile(r"(?:(?<=[,;\t\n])|(?<=\| ))[\d.]+(?=(?:[,;\t]| \| )[-\d…]|\r?\n[^a-z])")
+_NOTHING_MORE = re.compile(r"(?:[,;\t]| \| )[-\d…]|\r?\n[^a-z]")
 
 _GAP = r"[ \xa0\u2009\u202f-]?"
 _END = r"(?![A-Za-zÀ-ž_\d²]|['’][a-z])"
@@ -116,7 +116,8 @@ def _written(text: str) -> Iterator[Quantity]:
         plain = BARE
         if end - start == 4 and text[start:end].isdecimal() and 1500 <= numerals[0].value < 2100:
             plain = YEAR
-        if _ALONE.match(text, start):  # Most of a large table, so it is worth a short cut.
+        # A cell of plain digits. They are most of a large table, and worth a short cut.
+        if text.endswith((",", "\n", "\t", "| "), 0, start) and _NOTHING_MORE.match(text, end):
             yield Quantity(start, end, numerals, (1,), plain)
         elif it := _with_unit(text, Quantity(start, end, numerals, (1,), plain)):
             yield it

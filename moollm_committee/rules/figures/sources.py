@@ -19,7 +19,7 @@ _FRACTION = Unit("fraction")  # A bare number with decimals, which may be a perc
 
 _NUMBERING = re.compile(rf"{LIST_NUMBER}|^ *\d+\|(?= |$)|\bhttps?://[^\s,|]+", re.M)
 _SHEET = re.compile(r"^Row(?: \| [A-Z]{1,3})+\n(?:\d+ \|.*\n?)+", re.M)
-_WITH_UNITS = re.compile(r"^(?P<before>.*) \| [Uu]nit(?: \|.*)?\n(?:.*\|.*\n?)+", re.M)
+_WITH_UNITS = re.compile(r"^(?>(?P<before>.*?) \| [Uu]nit(?= \||$)).*\n(?:.*\|.*\n?)+", re.M)
 _LINE = re.compile(r"^[\d,.]+\s?", re.M)
 _CSV_HEADER = re.compile(r'[^\W\d]"?,"?[^\W\d]')
 
