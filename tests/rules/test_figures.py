@@ -39,7 +39,7 @@ def place(claim, *sources):
         ("Keep the $1,500 cap.", ["$1,500"]),
         ("Buy Meterline at $5,000 a month.", ["$5,000"]),
         ("Budget overruns were 45% last year.", ["45%"]),
-        ("Run rate of $4M.", ["$4M"]),
+        ("Run rate of $4M, set to reach $6M.", ["$4M", "$6M"]),
         ("We recommend buying since it saves $121k.", ["$121k"]),
         ("Cut the fee from $6,000 to $4,000.", ["$6,000"]),
         ("If growth falls below 3%, Buy costs $610k.", ["$610k"]),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from moollm_committee.rules.figures.dates import Date, without_dates
+from moollm_committee.rules.figures.proposals import heads_plans, is_proposed
 from moollm_committee.rules.figures.quantities import GRAMMAR, Quantity, quantities
 from moollm_committee.rules.figures.rounding import Hedge, hedge_in
 from moollm_committee.rules.figures.units import COUNT, PERCENT, YEAR
@@ -49,6 +50,7 @@ _NOT_PROSE = re.compile(
     ),
     re.M,
 )
+_HEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*:?|[\w ]{1,40}:")
 _SENTENCE_GAP = re.compile(
     r"(?<=[.!?])(?<!\bvs\.)(?<!\bRs\.)(?<!\bp\.)(?<!\bpp\.)(?<!\bNo\.)(?<!e\.g\.)(?<!approx\.)"
     r"[\"”’)*]*\s+(?![a-z\s])|(?<=[。！？])|(?<![a-z,])\n(?! *[a-z])|\n(?! *[a-z\d$€£])"
@@ -79,44 +81,6 @@ _OWN_PARTS = re.compile(
     r"|members|votes|rounds|findings|criteria|scenarios|assumptions|things|ways)\b"
 )
 
-# A proposal or a supposition ends where its clause does, so its reasons are still checked.
-_CLAUSE_GAP = re.compile(
-    r"[;:|(—]| [-–] |,(?= )(?! (?:and |or |then )?(?:an?|with|for|by|within|capped|up to) )"
-    r"|\b(?:because|since|given|which|whose|who|whereas|while|although|though|but|so|despite"
-    r"|as(?= (?:the|it|they|we|\d))|instead of|rather than|down from|up from|citing|using)\b"
-    r"|\b(?:to (?:avoid|save|recover|offset)|saving|avoiding)\b"
-    r"|\b(?=(?:if|unless|provided|suppose)\b)",
-    re.I,
-)
-_VERBS = (
-    "add|aim|alert|allocate|allow|ask|assign|budget|cap|commit|cut|decide|demand|extend|give|hire"
-    "|hold|insist|keep|limit|negotiate|offer|pilot|plan|propose|push|raise|re-?evaluate|reassess"
-    "|reduce|renegotiate|request|require|reserve|retry|review|revisit|roll|run|schedule|secure|seek"
-    "|set|spend|start|target|test|time-?box|trial|try|use"
-)
-_PROPOSAL = re.compile(
-    r"(?:^[\W\d]*(?:(?:and|or|then|first|next|also) )*|\b(?:and|or|then) (?=\w+ (?:an?|for) ))"
-    rf"(?:(?:{_VERBS})\b(?! (?:of|rate|time|\w+ed)\b| \w+s \Z)|wait(?= \Z| for| until))"
-    rf"|\b(?:should|must|let's|need to|ought to) (?:be \w+ed|(?:\w+ )?(?:{_VERBS}))\b"
-    r"|\b(?:(?:we|I) (?:would )?(?:recommend|propose|suggest|advise)|ask(?:ing)? for)\b",
-    re.I,
-)
-_SUPPOSITION = re.compile(r"\W*(?:if|unless|provided|suppose)\b", re.I)
-_INDEFINITE = re.compile(r"\W*an? (?:(?:\w+ ){1,2}of )?\W*", re.I)
-_ASSERTS = re.compile(
-    r"\b(?:is|are|was|were|has|had|will|fell|rose|grew|reached|shows?|showed|found|says?|said"
-    r"|costs(?= [$€£#\d])|charges|caps|took|takes|ran)\b"
-)
-_TAKEN_AS_KNOWN = re.compile(
-    r"(?:\b(?:the|its|their|our|this|current|existing|quoted)|\w['’]s) "
-    rf"(?:(?:\w+ ){{1,2}}of |(?!(?:{GRAMMAR})\b)\w+ )?\W*\Z|\bfrom \W*\Z",
-    re.I,
-)
-_HEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*:?|[\w ]{1,40}:")
-_PLANS = re.compile(
-    r"[\W\d]*(?:conditions|next steps|action items|what would change)[\w ]*\W*", re.I
-)
-
 
 def stated(text: str) -> list[Figure]:
     """The figures that `text` gives as facts, in order."""
@@ -128,7 +92,7 @@ def stated(text: str) -> list[Figure]:
     for opening, close in _sentences(prose):
         sentence = one_line(text[opening:close])
         if _HEADING.fullmatch(sentence):
-            planning = bool(_PLANS.fullmatch(sentence))
+            planning = heads_plans(sentence)
         while pending and pending[-1][0].start < close:
             parts = pending.pop()
             start, end = parts[0].start, parts[-1].end
@@ -138,7 +102,7 @@ def stated(text: str) -> list[Figure]:
             if (
                 prose[start] == text[start]
                 and not _is_label(parts[-1], written, before[-_NEAR:], after)
-                and not _is_proposed(before, after, planning)
+                and not is_proposed(before, after, planning)
                 and not (planning and _is_time(parts[-1]))
             ):
                 hedge = hedge_in(before[-_NEAR:])
@@ -197,20 +161,6 @@ def _is_numbering(it: Quantity, written: str, before: str, after: str) -> bool:
     if name := _NAME.search(before):
         return name["name"].isupper() or small or not (counts or it.unit == YEAR)
     return small and (not counts or bool(_OWN_PARTS.match(after)))
-
-
-def _is_proposed(before: str, after: str, planning: bool) -> bool:
-    """Whether the figure between these is asked for or supposed, as in "ask for a 10% cap"."""
-    *earlier, clause = _CLAUSE_GAP.split(before)
-    rest = _CLAUSE_GAP.split(after)[0]
-    if _TAKEN_AS_KNOWN.search(clause):
-        return False
-    if _SUPPOSITION.match(clause) or (_INDEFINITE.fullmatch(clause) and " would " in rest):
-        return True
-    if cue := _PROPOSAL.search(clause):
-        return not _ASSERTS.search(f"{clause[cue.end() :]}#{rest}")
-    leads_a_plan = len(earlier) == 1 and _PLANS.fullmatch(earlier[0]) if earlier else planning
-    return bool(leads_a_plan) and not _ASSERTS.search(f"{clause}#{rest}")
 
 
 def _is_time(it: Quantity | Date) -> bool:
