@@ -43,6 +43,7 @@ class PassageIndex:
     def __init__(self, passages: Iterable[Passage]) -> None:
         self._passages = [(passage, stems(passage.text)) for passage in passages]
         self._holders = Counter(stem for _, held in self._passages for stem in held)
+        self.stems = self._holders.keys()
 
     def closest(self, text: str) -> Iterator[Passage]:
         """The passages that share a word with `text`, the closest first.
@@ -50,7 +51,7 @@ class PassageIndex:
         A rare word counts for most, and for less each time that a passage has supplied it. So the
         first few cover the whole of the text, and do not all repeat one part.
         """
-        wanted = stems(text) & self._holders.keys()
+        wanted = self.stems & stems(text)
         weights = {it: math.log(1 + len(self._passages) / self._holders[it]) for it in wanted}
 
         def ranked(n: int) -> tuple[float, int]:

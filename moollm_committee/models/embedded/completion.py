@@ -64,17 +64,21 @@ class Completion:
         return Reply(filler.text, sum((usage for _, usage in asides.values()), own), cut_off)
 
     def _ask(self, question: LoneQuestion) -> tuple[bool, Usage]:
-        """Puts `question` in the task's place, after the shared material."""
-        *earlier, last = self._request.messages
-        material = (part for part in last.parts if isinstance(part, Text) and part.shared)
-        parts = (*(() if question.apart else material), Text(question.text))
-        prompt = self._templated([*earlier, replace(last, parts=parts)])
+        prompt = self._templated(self._messages_for(question))
         stream = self._complete(prompt, None, n_predict=1, n_probs=20, temperature=0)
         chance: defaultdict[str, float] = defaultdict(float)
         for token in stream.first_tokens:
             chance[token["token"].strip().lower()] += math.exp(token["logprob"])
         usage = self._usage(stream.prompt_tokens, 1, stream.timings["cache_n"])
         return chance["yes"] > ODDS_FOR_YES * chance["no"], usage
+
+    def _messages_for(self, question: LoneQuestion) -> list[Message]:
+        """`question` in the task's place, after the shared material, or else with nothing."""
+        if question.apart:
+            return [Message("user", (Text(question.text),))]
+        *earlier, last = self._request.messages
+        material = (part for part in last.parts if isinstance(part, Text) and part.shared)
+        return [*earlier, replace(last, parts=(*material, Text(question.text)))]
 
     def _fill(self, text: str, grammar: str) -> str:
         return self._continue(text, grammar=grammar, temperature=TEMPERATURE)

@@ -14,6 +14,13 @@ from numpy.typing import NDArray
 
 _ROWS_AT_ONCE = 1024
 _ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
+_UNSUPPORTED = (
+    "rope_scaling",
+    "attention_bias",
+    "mlp_bias",
+    "use_sliding_window",
+    "quantization_config",
+)
 _LLAMA_3_WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -35,9 +42,12 @@ def check(folder: Path) -> None:
     config = _read(folder / "config.json")
     if (architecture := config.get("model_type")) not in _ARCHITECTURES:
         raise Unsupported(f"its architecture is {architecture}, not {' or '.join(_ARCHITECTURES)}")
-    for feature in ("rope_scaling", "attention_bias", "mlp_bias", "quantization_config"):
+    for feature in _UNSUPPORTED:
         if config.get(feature):
             raise Unsupported(f"it uses {feature}")
+    # llama.cpp takes it that every fourth layer of a SmolLM3, and no other, ignores position.
+    if any(bool(rope) != bool(n % 4) for n, rope in enumerate(config.get("no_rope_layers", ()), 1)):
+        raise Unsupported("its no_rope_layers are not every fourth")
     _pre_tokenizer(_read(folder / "tokenizer.json"))
 
 

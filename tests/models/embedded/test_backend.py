@@ -68,6 +68,14 @@ async def test_a_lone_question_sees_the_material_and_no_other_answer(connect, ca
     assert (usage.input_tokens, usage.output_tokens) == (sum(read[:3]), 3)
 
 
+async def test_a_question_apart_sees_no_material(connect):
+    field = {"type": "boolean", "description": "Is the sky blue?", "x-apart": True}
+    call, schema = connect(SMALL), {"type": "object", "properties": {"blue": field}}
+    short = await call(schema=schema)
+    long = await call(schema=schema, system="word " * 500, shared=["word " * 500])
+    assert (long.text, long.usage.input_tokens) == (short.text, short.usage.input_tokens)
+
+
 async def test_calls_queue_in_order_and_a_cancelled_one_makes_way(connect):
     call, finished = connect(SMALL), []
     endless = asyncio.create_task(call(schema=ENDLESS, max_tokens=5000))
