@@ -24,8 +24,10 @@ _ADVICE = (
     "|refuse|reject|renew|replace|request|require|review|revisit|run|seek|sell|set|ship|sign|spend"
     "|start|stop|switch|take|test|try|use|wait"
 )
+_AFTER_A_NOUN = "of|is|are|was|were|has|had|will|costs|takes|saves|comes"  # As in "Buy costs $9".
 _PROPOSED = re.compile(
     rf"^(?:(?:first|then|next|also|instead),? )?(?:{_ADVICE}|if|unless|provided|suppose)[ ,]"
+    rf"(?!(?:{_AFTER_A_NOUN})\b)"
     r"|\b(?:we|I) (?:recommend|propose|suggest|advise|assume|will|would|should|must|need)\b"
     r"|\bour (?:answer|advice|recommendation)\b|\b(?:(?:not|don't) know|unknown|unclear)\b",
     re.IGNORECASE,

@@ -11,6 +11,7 @@ from moollm_committee.rules.assertions import assertions
         "Our largest customer is Acme.",
         "Gartner found that most such projects fail.",
         "The vendor said it would waive the fee.",
+        "Buy costs $1,070,223.",
         "Build's lead is $121,000.",
         "Sales fell in May because of the strike.",
     ],
