@@ -5,6 +5,7 @@ parameters:
 
 steps:
   - id: opening_statements
+    into: positions  # They stand unless a later round votes again.
     ask: members
     tools: all
     max_lookups: 8
@@ -18,10 +19,10 @@ steps:
       statement: text
       citations: [citation, 0..4]
       vote: position
-      reason: text -- the heart of your case, for a reader who sees only your vote
+      reason: text -- the heart of your case for a reader who sees only your vote, with any condition or fact that you need
       confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
     lead_in: {statement: "{{ card.lead_ins.opening }}", reason: "So I vote <choice>, because"}
     small:
-      prompt: Make the point that only you would make. Then vote on "{{ question | gist }}"
+      prompt: Make the point that only you would make. Then vote on "{{ question | if_short or 'the question above' }}"
       # Left to choose, a small model cites nothing. Quoted first, a passage keeps it to the facts.
       returns: {citations: [citation, 1..1], statement: $small_statement, vote: position, reason: $small_reason, confidence: 0.0..1.0}

@@ -21,14 +21,14 @@ steps:
         returns:
           statement: text
           vote: position
-          reason: text -- the heart of your case, for a reader who sees only your vote
+          reason: text -- the heart of your case for a reader who sees only your vote, with any condition or fact that you need
           confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
         lead_in: {reason: "On the question itself I vote <choice>, because", statement: The report should add that}
         small:
           prompt: >-
             An independent evaluator sent the report back. It faults the writing, not the decision.
             {% if positions | by(me) %}In the debate you voted "{{ (positions | by(me)).choice }}".{% endif %}
-            Vote again on "{{ question | gist }}" Then supply something that the evaluator found missing.
+            Vote again on "{{ question | if_short or 'the question above' }}" Then supply something that the evaluator found missing.
           # The vote comes first, or a small model votes on its own addition.
           returns: {vote: position, reason: $small_reason, statement: $small_statement, confidence: 0.0..1.0}
   - id: recount

@@ -1,8 +1,11 @@
 # Five rounds of debate, after the method of Mike Gallaher in MOOLLM.
 protocol: adversarial-committee
 purpose: Blind openings, cross-examination, evidence, synthesis and a counted vote
+inputs:
+  rounds: {type: all | as-needed, default: all, about: Whether to go on when the openings settle it.}
 roles:
   members: 2..9
+  devils_advocate: {among: members, otherwise: first}
   evidence_checker: {among: members, otherwise: first}
   systems_analyst: {among: members, otherwise: last}
   clerk: {brief: You record what was argued and take no side.}
@@ -10,7 +13,6 @@ roles:
 steps:
   # With files, this one call also fills the provider's cache, so that no member waits for another.
   - use: framing
-    with: {when: "not options and (files or question | forms != ['yes_or_no'])"}
 
   # Each round sees all the rounds before it. Within a round, members speak at once and unheard.
   - id: debate
@@ -18,6 +20,8 @@ steps:
     sees: [question, files, lessons, options, debate]
     steps:
       - use: opening-statements
+      - use: settling
+        with: {skips: "['Cross-examination', 'Evidence', 'Synthesis', 'Refined positions', 'Final positions']"}
       - use: cross-examination
       - id: evidence
         ask: evidence_checker
@@ -98,26 +102,30 @@ steps:
         returns:
           statement: text
           vote: position
-          reason: text -- the heart of your case and any condition, for a reader who sees only your vote
+          reason: text -- the heart of your case for a reader who sees only your vote, with any condition or fact that you need
           confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
         lead_in: {statement: "{{ card.lead_ins.closing }}", reason: "In the end I vote <choice>, because"}
         small:
           prompt: >-
             Say which point of the debate weighs most with you. Then cast your final vote on
-            "{{ question | gist }}" Change it for an argument, never for a majority.
+            "{{ question | if_short or 'the question above' }}" Change it for an argument, never for a majority.
           returns: {statement: text, vote: position, reason: 2 sentences, confidence: 0.0..1.0}
 
   - id: count
     compute: tally
     with: {votes: positions, options: options, before: all.opening_statements}
   - use: report
+  - {stop: undecided, when: not count.winner}
   - stop: decided
 
 revise:
   - use: reconsideration
   - use: revised-report
+  - {stop: undecided, when: not count.winner}
+  - stop: decided
 
 output:
+  result: {settlement: settlement}
   deliverable: report
   decision: count
   deliberation: report

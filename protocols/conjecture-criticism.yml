@@ -84,7 +84,7 @@ steps:
           'You look for what the others will miss.'] + (['You seek a different way altogether.'] if depth == 'deep' else [])
     small:
       prompt: >-
-        Who has something to gain or lose from "{{ question | gist }}"? Seat a different such party
+        Who has something to gain or lose from "{{ question | if_short or 'the question above' }}"? Seat a different such party
         as each critic. Name it in two or three words, and say what it wants from this very decision.
   - id: conjectures
     ask: critics

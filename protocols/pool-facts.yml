@@ -13,7 +13,7 @@ steps:
     sees: [question, files, options]
     prompt: This is a straw poll, and binds nobody. Give the answer that is likeliest on what you know now.
     returns: {correct_answer: choice}
-    small: {prompt: "Answer from the facts. {{ question | gist }}"}
+    small: {prompt: "Answer from the facts. {{ question | if_short }}"}
   - {id: front_runner, compute: tally, quiet: true, with: {votes: straw_poll, options: options}}
   - id: disclosures
     ask: members
@@ -51,11 +51,12 @@ steps:
       prompt: >-
         {% if disclosures | map(attribute='facts') | flatten %}The facts:
         {{ disclosures | map(attribute='facts') | flatten | unique | join(' ') }} {% endif %}Answer from the facts.
-        {{ question | gist }}
+        {{ question | if_short }}
       returns: {correct_answer: choice, reason: sentence, confidence: 0.0..1.0}
   - id: count
     compute: tally
     with: {votes: positions, options: options, before: straw_poll}
+  - {stop: undecided, when: not count.winner}
   - stop: decided
 
 output:

@@ -1,8 +1,11 @@
 # The shortest real debate: it suits a small model, a quick look or a large batch.
 protocol: quick
 purpose: Openings, challenges and final positions
+inputs:
+  rounds: {type: all | as-needed, default: all, about: Whether to go on when the openings settle it.}
 roles:
   members: 2..9
+  devils_advocate: {among: members, otherwise: first}
   clerk: {brief: You record what was argued and take no side.}
 
 steps:
@@ -14,6 +17,8 @@ steps:
     sees: [question, files, lessons, options, debate]
     steps:
       - {use: opening-statements, with: &brief {small_statement: sentence, small_reason: sentence}}
+      - use: settling
+        with: {skips: "['Cross-examination', 'Final positions']"}
       - use: cross-examination
       - id: final_positions
         into: positions
@@ -27,7 +32,7 @@ steps:
         returns:
           statement: text
           vote: position
-          reason: text -- the heart of your case and any condition, for a reader who sees only your vote
+          reason: text -- the heart of your case for a reader who sees only your vote, with any condition or fact that you need
           confidence: 0.0..1.0 -- the chance that your vote is right if its conditions are met
         lead_in:
           statement: "{% if cross_examination | to(me) %}{{ (cross_examination | to(me)).by | name }}, going only by what we were told,{% endif %}"
@@ -36,20 +41,24 @@ steps:
           prompt: >-
             {% if cross_examination | to(me) %}Answer this: "{{ (cross_examination | to(me)).statement }}"
             {% else %}Answer the strongest point that was made against your view.{% endif %}
-            Then cast your final vote on "{{ question | gist }}" Change it for an argument, never for a majority.
+            Then cast your final vote on "{{ question | if_short or 'the question above' }}" Change it for an argument, never for a majority.
           returns: {statement: sentence, vote: position, reason: sentence, confidence: 0.0..1.0}
 
   - id: count
     compute: tally
     with: {votes: positions, options: options, before: all.opening_statements}
   - {use: report, with: &short {small_recommendation: 2 sentences, small_items: 2}}
+  - {stop: undecided, when: not count.winner}
   - stop: decided
 
 revise:
   - {use: reconsideration, with: *brief}
   - {use: revised-report, with: *short}
+  - {stop: undecided, when: not count.winner}
+  - stop: decided
 
 output:
+  result: {settlement: settlement}
   deliverable: report
   decision: count
   deliberation: report

@@ -14,7 +14,12 @@ steps:
       Call the meeting to order and state the business before it, briefly and with no view of your own.
       {% if minutes %}Say what the earlier minutes decided that bears on it.{% else %}There are no
       earlier minutes.{% endif %}
+      {% if not options %}Its form is yes_or_no if it proposes one thing or asks whether something is
+      so, and open if it asks for a suggestion or for a choice among alternatives.{% endif %}
     lead_in: The meeting will come to order. The business before us is
+    returns:
+      statement: text
+      form: one of ['yes_or_no', 'open'] if not options
   - id: offering
     fusable: true
     steps:
@@ -24,7 +29,7 @@ steps:
         sees: [question, files, lessons, options, call_to_order]
         prompt: >-
           Word a motion that
-          {% if options and options != ['yes', 'no'] %}adopts the option that you prefer{% elif question | forms == ['yes_or_no'] or options %}puts the question itself to the vote, so that aye means yes to it{% else %}answers the question with one definite action{% endif %}.
+          {% if options and options != ['yes', 'no'] %}adopts the option that you prefer{% elif options or call_to_order.form == 'yes_or_no' %}puts the question itself to the vote, so that aye means yes to it{% else %}answers the question with one definite action{% endif %}.
           Make it specific enough to act on. Then say whether you move it. Moving it only opens the debate, and you may vote against it.
         lead_in: {text: I move that we}
         returns:
@@ -142,20 +147,30 @@ steps:
         lead_in: "I vote <choice>, because {{ card.lead_ins.closing }}"
         returns:
           vote: position
-          reason: text
+          reason: text -- with any condition or fact that you need
           confidence: 0.0..1.0 -- the chance that your vote is right
   - {id: count, compute: tally, with: {votes: roll_call, options: options}}
+  # A tie defeats a motion, but a meeting at which most abstain has not decided it.
+  - id: fate
+    compute: first
+    quiet: true
+    with:
+      of: >-
+        'carried' if count.winner == 'yes'
+        else 'undecided' if roll_call | selectattr('choice', 'eq', 'abstain') | length > count.counts.yes + count.counts.no
+        else 'defeated'
   - id: record
     title: Minutes
     stage: SYNTHESIZE
     ask: chair
-    sees: [question, files, call_to_order, all motion, all speeches, roll_call, count]
+    sees: [question, files, call_to_order, all motion, all speeches, roll_call, count, fate]
     prompt: >-
-      The motion "{{ motion.text }}" {{ 'carried' if count.winner == 'yes' else 'failed' }}. Write
+      The motion "{{ motion.text }}" was {{ fate }}.
+      {% if fate == 'undecided' %}Most members abstained, so say what they need.{% endif %} Write
       the minutes for a reader who was not there: the decision with the facts and the working that
       decided it, the minority's best argument as they would put it, and who does what next.
     lead_in:
-      recommendation: "The committee {{ 'resolved' if count.winner == 'yes' else 'declined' }} to"
+      recommendation: "The committee {{ {'carried': 'resolved', 'defeated': 'declined', 'undecided': 'left open whether'}[fate] }} to"
       evidence_gaps: We do not know
       would_change: We would decide otherwise if
     returns:
@@ -166,7 +181,8 @@ steps:
       would_change: text
       action_items: [{assignee: one of members, task: text}, 1..8]
       confidence: 0.0..1.0
-  - {stop: carried, when: count.winner == 'yes', headline: "Carried: {{ motion.text }}"}
+  - {stop: carried, when: fate == 'carried', headline: "Carried: {{ motion.text }}"}
+  - {stop: undecided, when: fate == 'undecided', headline: "Undecided: {{ motion.text }}"}
   - {stop: defeated, headline: "Defeated: {{ motion.text }}"}
 
 output:

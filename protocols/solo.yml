@@ -25,7 +25,7 @@ steps:
       # As in pool-facts: a small model answers better with the facts beside the question.
       prompt: >-
         {% if card.knows %}The facts: {{ card.knows | join(' ') }} {% endif %}Answer from the facts.
-        {{ question | gist }}
+        {{ question | if_short }}
       returns: {correct_answer: choice, reason: 2 sentences, confidence: 0.0..1.0}
   - {id: count, compute: tally, quiet: true, with: {votes: answer, options: options}}
   - stop: decided

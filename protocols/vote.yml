@@ -25,10 +25,11 @@ steps:
       confidence: 0.0..1.0 -- the chance that you are right
     lead_in: "I vote <choice>, because"
     small:
-      prompt: Answer from the facts. {{ question | gist }}
+      prompt: Answer from the facts. {{ question | if_short }}
       # If the field is named vote, a small model says yes to everything.
       returns: {correct_answer: choice, reason: sentence, confidence: 0.0..1.0}
   - {id: count, compute: tally, with: {votes: positions, options: options}}
+  - {stop: undecided, when: not count.winner}
   - stop: decided
 
 output:

@@ -1,6 +1,6 @@
 """The ways of answering that a batch compares, from words such as `vote+size=match`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +20,7 @@ from moollm_committee.runs.planning import convene
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import SUFFIXES, Library, kind_of
 from moollm_committee.specs.plan import EndpointPairing, Plan
-from moollm_committee.specs.protocols.types import MEMBERS, without_lines
+from moollm_committee.specs.protocols.types import MEMBERS, Protocol, without_lines
 from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import fold, identifier
 
@@ -124,12 +124,14 @@ def _variant(client: Client, name: str, base: RunOptions, first: Arm) -> Arm:
     changes: dict[str, Any] = dict(
         _change(part.strip(), client.library) for part in name.split("+")
     )
+    inputs = {key: changes.pop(key) for key in list(changes) if key not in KEYS}
     matches = first if fold(changes.get("size", "")) == MATCH else None
     if "size" in changes:
         changes["size"] = base.get("size") if matches else _size(changes["size"])
     changes |= {key: from_text(key, text) for key, text in stored(changes).items()}
     options = merged(base, changes)
     committee, protocol = convene(options, client.library)
+    options = _with_inputs(options, inputs, protocol)
     if "protocol" in changes and "committee" not in changes and not protocol.committee:
         options = options | {"formed": first.options["formed"]}
         committee, _ = convene(options, client.library)
@@ -139,6 +141,16 @@ def _variant(client: Client, name: str, base: RunOptions, first: Arm) -> Arm:
     if MEMBERS not in protocol.roles and not protocol.committee:
         options = _knowing_all(options, committee)
     return make_arm(client, name, _fitted(client, options), matches)
+
+
+def _with_inputs(options: RunOptions, inputs: Mapping[str, str], protocol: Protocol) -> RunOptions:
+    known = list(map(identifier, protocol.inputs))
+    for key in inputs:
+        if key not in known:
+            message = f'an arm cannot set "{key}", which is no input of {protocol.name}.'
+            raise InputError(message, suggest(key, [*KEYS, *known]))
+    kept = {k: it for k, it in options.get("inputs", {}).items() if identifier(k) not in inputs}
+    return options | {"inputs": {**kept, **inputs}}
 
 
 def _knowing_all(options: RunOptions, committee: Committee) -> RunOptions:
@@ -178,8 +190,6 @@ def _refuse_unused(client: Client, options: RunOptions, fitted: Sequence[RunOpti
 def _change(part: str, library: Library) -> tuple[str, str]:
     key, equals, value = (it.strip() for it in part.partition("="))
     if equals:
-        if identifier(key) not in KEYS:
-            raise InputError(f'an arm cannot set "{key}".', suggest(key, KEYS))
         if not value:
             raise InputError(f"{key} has no value.", "Give one after the = sign.")
         return identifier(key), value

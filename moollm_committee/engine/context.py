@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from moollm_committee.engine.host import Pause, RunError
+from moollm_committee.engine.unshared import unshared
 from moollm_committee.journal import events
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
@@ -17,7 +18,7 @@ from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN, Names
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.specs.protocols import expressions
-from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES
+from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES, UNSHARED
 from moollm_committee.specs.protocols.types import REMARKS, Ask, BaseStep
 from moollm_committee.text import identifier, one_line, title
 
@@ -125,6 +126,8 @@ class Context:
             return self.names
         if name == FILE_TEXTS:
             return [file.text for file in self.plan.files]
+        if name == UNSHARED:
+            return lambda ids: unshared([*map(self.seat, ids)], self.state, self.record, self.round)
         if name == "round":
             return self.repeat
         if name == "absent":

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import to_builtins
@@ -123,6 +124,7 @@ class _Walk:
         self.unknown -= plan.inputs.keys()  # Until a step rewrites them.
         self.unknown |= {name for name, role in plan.protocol.roles.items() if role.cast_from}
         self.unknown |= {"round", "absent", "manifest", CRITIQUE}
+        self.republished = {step.into for step in plan.protocol.all_steps()}
         self.latest: dict[str, int] = {}  # Tokens in the latest version of each name.
         self.total: dict[str, int] = {}
         self.longest: dict[str, int] = {}  # The same two, at their worst.
@@ -137,39 +139,53 @@ class _Walk:
         """The longest way through (None if there is none), and the longest that ends at a stop."""
         through: list[Expected] = []
         stopped: list[Expected] = []
-        for step in steps:
+        shortcuts: list[list[Expected]] = []  # Ways through that skip the rest.
+        for step in filter(self.may_run, steps):
             certain = self.is_known(step.when)
-            if certain and step.when and not self.context.value(step.when, step):
+            if isinstance(step, Ask) and step.skips_rest:
+                shortcuts.append(through + (self.step(step)[0] or []))
+                if certain:
+                    break
                 continue
             for _ in range(step.repeat if isinstance(step, StepBlock) else 1):
                 onward, ended = self.step(step)
                 if ended or onward is None:
                     stopped = max(stopped, through + ended, key=len)
                 if onward is None and certain:
-                    return None, stopped
+                    return max(shortcuts, key=len, default=None), stopped
                 through += onward or []
-        return through, stopped
+        return max([through, *shortcuts], key=len), stopped
+
+    def may_run(self, step: Step) -> bool:
+        if not (step.when and self.is_known(step.when)) or self.context.value(step.when, step):
+            return True
+        self.unknown -= {step.id} - self.republished  # What it would have made is now known: none.
+        return False
 
     def step(self, step: Step) -> tuple[list[Expected] | None, list[Expected]]:
         if isinstance(step, Stop):
             return None, []
-        self.unknown.add(step.name)
+        self.unknown |= {step.id, step.name}
         if not isinstance(step, StepBlock):
             return self.ask(step) if isinstance(step, Ask) and step.role != HUMAN else [], []
-        through, stopped = self.steps(step.steps)
-        if through and step.fusable and self.plan.mode == SPEED_OF_LIGHT:
-            first, output = through[0], sum(call.output_tokens for call in through)
-            most_fixed = max(call.most_fixed for call in through) + len(through) * _UNSEEN
-            fused = first._replace(
-                step=step.title,
-                input_tokens=first.input_tokens + output // 2,
-                output_tokens=output,
-                most_fixed=most_fixed,
-                most_heard=max(call.most_heard for call in through),
-                lookups=self.lookups([it for it in step.steps if isinstance(it, Ask)], first.model),
-            )
-            through = [fused]
-        return through, stopped
+        if step.fusable and self.plan.mode == SPEED_OF_LIGHT:
+            return list(self.fused(step)), []
+        return self.steps(step.steps)
+
+    def fused(self, block: StepBlock) -> Iterator[Expected]:
+        """One call for each unbroken run of steps that ask."""
+        for _, group in groupby(filter(self.may_run, block.steps), type):
+            steps = list(group)
+            if turns := self.steps(steps)[0]:
+                first, output = turns[0], sum(call.output_tokens for call in turns)
+                yield first._replace(
+                    step=block.title,
+                    input_tokens=first.input_tokens + output // 2,
+                    output_tokens=output,
+                    most_fixed=max(call.most_fixed for call in turns) + len(turns) * _UNSEEN,
+                    most_heard=max(call.most_heard for call in turns),
+                    lookups=self.lookups([it for it in steps if isinstance(it, Ask)], first.model),
+                )
 
     def lookups(self, steps: Sequence[Ask], model: str) -> int:
         plan = self.plan

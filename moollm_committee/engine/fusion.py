@@ -1,6 +1,6 @@
 """Speed of light: a whole block as one call, whose reply splits into the usual entries."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -66,16 +66,17 @@ def _objections(plan: Plan, block: StepBlock, identity: Callable[[str], object])
         yield f"its seats have different models ({models})"
 
 
-async def fuse(host: Host, context: Context, block: StepBlock, count: int) -> None:
+async def fuse(
+    host: Host, context: Context, block: StepBlock, steps: Sequence[Ask], count: int
+) -> None:
+    """Makes `steps` the block's call number `count`."""
     rounds: list[tuple[Ask, list[SeatTurn]]] = []
-    for step in block.steps:
-        assert isinstance(step, Ask)
-        if step.when is None or context.value(step.when, step):
-            pairs = lineup(context, step)
-            n = context.begin(step, (seat for seat, _ in pairs))
-            rounds.append(
-                (step, [SeatTurn(context, step, n, i, *pair) for i, pair in enumerate(pairs)])
-            )
+    for step in steps:
+        pairs = lineup(context, step)
+        n = context.begin(step, (seat for seat, _ in pairs))
+        rounds.append(
+            (step, [SeatTurn(context, step, n, i, *pair) for i, pair in enumerate(pairs)])
+        )
     turns = [turn for _, in_round in rounds for turn in in_round]
     call = _call(context, f"{block.path}#{count}", turns) if turns else None
     entries = await ask_required(host, context, call, block.title) if call else []

@@ -1,7 +1,8 @@
 """Runs a protocol from the top. Whatever the journal already holds is replayed, not asked again."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import msgspec
 
@@ -68,11 +69,18 @@ class Interpreter:
         return unfinished(self.context, self._output, self.attempts)
 
     async def _steps(self, steps: Sequence[Step]) -> Stop | None:
-        for step in steps:
-            applies = step.when is None or self.context.value(step.when, step)
-            if applies and (stop := await self._step(step)):
+        for step in self._due(steps):
+            if stop := await self._step(step):
                 return stop
         return None
+
+    def _due(self, steps: Sequence[Step]) -> Iterator[Step]:
+        """Lazy, since a `when` may read what the step before it made."""
+        for step in steps:
+            if step.when is None or self.context.value(step.when, step):
+                yield step
+                if isinstance(step, Ask) and step.skips_rest:
+                    return
 
     async def _step(self, step: Step) -> Stop | None:
         match step:
@@ -96,8 +104,7 @@ class Interpreter:
         for n in range(1, block.repeat + 1):
             context.repeat = n if block.repeat > 1 else outer
             if block.fusable and context.plan.mode == SPEED_OF_LIGHT:
-                self._fusions[block.id] += 1
-                await fuse(self.host, context, block, self._fusions[block.id])
+                await self._fused(block)
             else:
                 stop = await self._steps(block.steps)
             if stop or (block.until and context.value(block.until, block)):
@@ -105,8 +112,22 @@ class Interpreter:
         context.repeat = outer
         return stop
 
+    async def _fused(self, block: StepBlock) -> None:
+        """One call for the whole block, and another after each step that computes."""
+        waiting: list[Ask] = []
+        for step in chain(self._due(block.steps), [None]):
+            if isinstance(step, Ask):
+                waiting.append(step)
+                continue
+            self._fusions[block.id] += 1
+            await fuse(self.host, self.context, block, waiting, self._fusions[block.id])
+            waiting = []
+            if step:
+                await self._step(step)
+
     def _compute(self, step: Compute) -> None:
         context = self.context
+        count = context.begin(step, work=False)  # First, since it lets in the chair's remarks.
         arguments = {name: context.value(it, step) for name, it in step.arguments.items()}
         with context.blaming(step):
             try:
@@ -125,7 +146,6 @@ class Interpreter:
                     f"the computed values pass the limit of {limits.COMPUTED_SIZE:,} characters.",
                     "Repeat less, or keep smaller values.",
                 )
-        count = context.begin(step, work=False)
         # Through JSON, so that the value is the same now as when the journal gives it back.
         stored = msgspec.json.decode(encoded)
         context.conclude(step, count, stored, kind="computed", sources=sources)

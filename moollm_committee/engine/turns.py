@@ -22,7 +22,7 @@ from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols import expressions
-from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES
+from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES, UNSHARED
 from moollm_committee.specs.protocols.isolation import find_leak, inputs_read
 from moollm_committee.specs.protocols.types import REMARKS, SEAT_NAMES, Ask
 from moollm_committee.specs.yaml.definitions import LEAD_INS
@@ -210,7 +210,7 @@ class SeatTurn:
     def lookup(self, name: str) -> Any:
         if name == NAMES:
             return self.context.names | {label: label for label in self.mask.labels.values()}
-        if name == FILE_TEXTS:
+        if name in (FILE_TEXTS, UNSHARED):
             return self.context.lookup(name)
         if name in ("me", "next", "target"):
             return self.mask.labels.get(self._given[name], self._given[name])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from textwrap import shorten
 from typing import Any, Literal, NamedTuple, TypedDict
 
-from moollm_committee.text import fold
+from moollm_committee.text import fold, one_line
 
 ABSTAIN = "abstain"
 UNDECIDED = "undecided"
@@ -13,6 +13,10 @@ MOTION = ["yes", "no"]
 
 _AUXILIARY = "should|shall|is|are|was|were|do|does|did|can|could|will|would|has|have|had|must|am"
 _INTERROGATIVE = "what|which|who|whom|where|when|why|how"
+# In doubt, a sentence goes on: past a line break, and past a dot as in "U.S.", "vs." or "Prof.".
+_SENTENCE_END = re.compile(
+    r"(?:(?<=[!?])|(?<=[a-z]{5}\.)|(?<= [a-z]{4}\.)|(?<=\d\.))\s+(?![\sa-z])|\n[ \t]*\n"
+)
 
 
 class Position(NamedTuple):
@@ -83,7 +87,7 @@ def tally(
 ) -> Tally:
     """Counts `field` over `votes`, each as what `meanings` says that it stands for.
 
-    `before` holds earlier votes, to find who changed.
+    `before` holds earlier votes, to find who changed. Nothing wins a tie, or if most abstain.
     """
     cast = {vote["by"]: _ballot_paper(vote, field, meanings or {}) for vote in as_list(votes)}
     groups: dict[str, list[str]] = {option: [] for option in options or ()}
@@ -92,7 +96,8 @@ def tally(
     counts = {choice: len(seats) for choice, seats in groups.items()}
     backed = {choice: n for choice, n in counts.items() if n and choice != ABSTAIN}
     leaders = [choice for choice, n in backed.items() if n == max(backed.values())]
-    winner = leaders[0] if len(leaders) == 1 else None
+    most_abstain = 2 * counts.get(ABSTAIN, 0) > len(cast)
+    winner = leaders[0] if len(leaders) == 1 and not most_abstain else None
     first = {
         vote["by"]: _ballot_paper(vote, field, meanings or {}) for vote in reversed(as_list(before))
     }
@@ -127,8 +132,8 @@ def as_list(value: Any) -> list[Any]:
 
 
 def _questions_in(text: str) -> list[str]:
-    sentences = re.split(r"(?<=[.!?])\s+|\n", text[-2000:])
-    return [sentence.strip() for sentence in sentences if sentence.strip().endswith("?")]
+    sentences = map(one_line, _SENTENCE_END.split(text))
+    return [sentence for sentence in sentences if sentence.endswith("?")]
 
 
 def _ballot_paper(vote: dict[str, Any], field: str, meanings: Mapping[str, str]) -> dict[str, Any]:

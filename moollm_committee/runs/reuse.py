@@ -104,8 +104,9 @@ def _task(state: RunState, plan: Plan, place: str, seats: Sequence[str]) -> Iter
         if isinstance(step, StepBlock) and step.path == path:
             asks = [it for it in step.steps if isinstance(it, Ask)]
             # One call holds all the block's turns, so who has a turn is a part of it.
-            layout = [uses(it) for ask in asks for it in (ask.when, ask.who, ask.per) if it]
-            read = {name for used in layout for name in used.entries}
+            layout = [it.when for it in step.steps]
+            layout += [it for ask in asks for it in (ask.who, ask.per)]
+            read = {name for it in layout if it for name in uses(it).entries}
             yield from (without_lines(step), [plan.inputs.get(name) for name in sorted(read)])
             yield [_tools(plan, ask) for ask in asks]
             yield [it.value for it in state.record if {it.step, it.name} & read]

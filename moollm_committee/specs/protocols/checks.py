@@ -141,6 +141,8 @@ class _Checker:
             self.report((*at, "approval"), "only a person can approve.", "Write ask: human.")
         if step.approval and [it.kind for it in step.returns.fields.values()] != ["bool"]:
             self.report((*at, "returns"), "an approval is one bool.", "Write {proceed: bool}.")
+        if step.skips_rest and step.path == step.id:
+            self.report((*at, "skips_rest"), "this step is in no block.", "Use a stop to end a run.")
         if step.into == "options":
             fix = "Pass its reply to a step with compute: ballot and into: options."
             self.report((*at, "into"), "a reply cannot be the options.", fix)
@@ -182,8 +184,12 @@ class _Checker:
 
     def fusable(self, block: StepBlock, at: Location) -> None:
         """All the turns of a fused call are laid out before any is spoken."""
-        made_here = {name for step in block.steps for name in (step.id, step.name)}
+        asks = (step for step in block.steps if isinstance(step, Ask))
+        made_here = {name for step in asks for name in (step.id, step.name)}
         for step in block.steps:
+            if isinstance(step, Compute):  # It comes between two calls, if its `when` allows.
+                self.laid_out(step, [step.when], made_here)
+                continue
             if not isinstance(step, Ask) or step.role == HUMAN or step.anonymous:
                 fix = "Move it out of the block. One call can only hold the named turns of seats."
                 self.report(self.locations[step.id], "this step cannot be fused.", fix)
@@ -192,9 +198,12 @@ class _Checker:
             layout = [step.when, step.who, step.per, role.cast_from if role else None]
             layout += [part.source for part in step.returns.parts()]
             layout += [check.that for check in step.checks]
-            if early := made_here & _names_in(layout):
-                cause = f'its turns depend on "{min(early)}", which the same call would write.'
-                self.report(self.locations[step.id], cause, "Split the fusable block in two.")
+            self.laid_out(step, layout, made_here)
+
+    def laid_out(self, step: Step, layout: Iterable[str | None], made_here: set[str]) -> None:
+        if early := made_here & _names_in(layout):
+            cause = f'its turns depend on "{min(early)}", which the same call would write.'
+            self.report(self.locations[step.id], cause, "Split the fusable block in two.")
 
     def output(self, output: Output, at: Location) -> None:
         shared = self.protocol.output if at != ("output",) else Output()

@@ -132,7 +132,7 @@ def render(source: str, lookup: Callable[[str], Any]) -> str:
 
 
 def _scope(used: Uses, lookup: Callable[[str], Any]) -> dict[str, Any]:
-    names = filters.NAMES, filters.FILE_TEXTS, *used.names - {"all"}
+    names = filters.NAMES, filters.FILE_TEXTS, filters.UNSHARED, *used.names - {"all"}
     scope = {name: lookup(name) for name in names}
     return scope | {"all": {name: lookup(f"all.{name}") for name in used.history}}
 

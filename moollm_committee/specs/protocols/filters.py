@@ -11,11 +11,12 @@ from jinja2 import pass_context
 from moollm_committee.plain_text import outline, type_of
 from moollm_committee.rules.votes import as_list, forms, gist
 from moollm_committee.specs.protocols.sizes import bounded, gathered
-from moollm_committee.text import fold, slug, title
+from moollm_committee.text import fold, one_line, slug, title
 
 QUOTED_WORDS = 8
+SHORT_TEXT = 1_000  # Characters that a prompt can afford to say twice.
 # Keys of every scope, which no expression can spell.
-NAMES, FILE_TEXTS = "seat names", "file texts"
+NAMES, FILE_TEXTS, UNSHARED = "seat names", "file texts", "unshared material"
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -34,6 +35,7 @@ def filters(jinja: Mapping[str, Any]) -> Functions:
         "flatten": lambda lists: [item for items in as_list(lists) for item in as_list(items)],
         "forms": forms,
         "gist": gist,
+        "if_short": lambda text: one_line(text) if len(text) <= SHORT_TEXT else "",
         "index": lambda items, key, field: {it[key]: it[field] for it in as_list(items)},
         "join": join,
         "keys": lambda table, *only: [k for k, v in (table or {}).items() if v in only or not only],
@@ -44,6 +46,7 @@ def filters(jinja: Mapping[str, Any]) -> Functions:
         "reshape": reshape,
         "slug": lambda text: slug(str(text)),
         "to": lambda replies, seat: _latest(replies, "to", seat),
+        "unshared": pass_context(lambda scope, seats: scope[UNSHARED](as_list(seats))),
     }
 
 

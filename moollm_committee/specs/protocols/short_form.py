@@ -54,7 +54,9 @@ def expand(document: Document, frame: Document) -> None:
             step["with"]["before"] = f"all.{first_vote}"
     block["steps"] = [{k: v for k, v in step.items() if k != "votes"} for step, _ in steps]
     lines = {("steps", index, "steps", n): document.line(at) for n, (_, at) in enumerate(steps)}
-    kept = {key: value for key, value in frame.data.items() if key not in ("protocol", "purpose")}
+    # The frame's inputs and its result are about the rounds that have just been replaced.
+    kept = {k: v for k, v in frame.data.items() if k not in ("protocol", "purpose", "inputs")}
+    kept["output"].get("result", {}).pop("settlement", None)
     document.rewrite(kept | {"roles": roles}, dict(lines.items()), {})
 
 

@@ -107,6 +107,7 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     small: SmallForm = SAME_FORM
     tools: tuple[str, ...] = ()  # Of `definitions.TOOLS`.
     max_lookups: int = 0
+    skips_rest: bool = False  # If it runs, the later steps of its block do not.
 
     def worded_for(self, small: bool) -> "Ask":
         if not small:

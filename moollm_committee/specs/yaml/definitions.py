@@ -207,6 +207,7 @@ STEPS: dict[str, Definition] = {
         "check": items("Conditions on the reply.", block("A condition.", _CHECK)),
         "quorum": whole("The fewest replies to go on with. The default is a majority.", min=0),
         "temperature": number("Sampling temperature, for seats that set none.", min=0, max=2),
+        "skips_rest": flag("If this step runs, the later steps of its block are skipped."),
     },
     "compute": {
         "compute": text("The rule's name.", required=True),
