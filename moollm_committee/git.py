@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 
 from moollm_committee.errors import StorageError
@@ -20,6 +21,13 @@ def command(folder: Path, *arguments: str) -> list[str]:
 
 
 def git(folder: Path, *arguments: str, **variables: str) -> str:
+    return os.fsdecode(git_bytes(folder, *arguments, fine=(0,), **variables)).rstrip("\n")
+
+
+def git_bytes(
+    folder: Path, *arguments: str, fine: Collection[int] = (0,), **variables: str
+) -> bytes:
+    """`fine` are the exit codes that are no failure."""
     try:
         done = subprocess.run(
             command(folder, *arguments),
@@ -29,9 +37,9 @@ def git(folder: Path, *arguments: str, **variables: str) -> str:
         )
     except OSError as error:
         raise StorageError(f"git cannot be run: {error.strerror}.", "Install git.") from error
-    if done.returncode:
+    if done.returncode not in fine:
         reason = done.stderr.decode(errors="replace").strip()
         raise StorageError(
             f"git {arguments[0]} failed in {folder}: {reason}", "Fix that and try again."
         )
-    return os.fsdecode(done.stdout).rstrip("\n")
+    return done.stdout

@@ -29,6 +29,7 @@ from moollm_committee.text import TRUTH, fold, identifier
 StrPath = str | os.PathLike[str]
 Mode = Literal["per-persona", "speed-of-light"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+Severity = Literal["critical", "high", "medium", "low"]
 
 MODES, EFFORTS = list(get_args(Mode)), list(get_args(Effort))
 CONCURRENCY = 16
@@ -82,18 +83,17 @@ class ServerOptions(TypedDict, total=False):
         "An MCP server from config.yml that seats may use.", "NAME", "--tool", user_only=True)]
 
 
-class _DebateOptions(ServerOptions, total=False):
+class _CommitteeOptions(TypedDict, total=False):
     committee: Annotated[StrPath | None, Option("Who deliberates.", "NAME|PATH", command="CONVENE")]
     protocol: Annotated[StrPath | None, Option(
         "How they deliberate.", "NAME|PATH", command="PROTOCOL")]
-    rubric: Annotated[StrPath | None, Option(
-        "How the result is graded.", "NAME|PATH|none", command="RUBRIC")]
-    mode: Annotated[Mode | None, Option(
-        "One call a turn, or one for the debate.", "|".join(MODES), command="MODE")]
     size: Annotated[int | None, Option(
         "Seat the first N members, repeating them if need be.", "N", least=1)]
-    max_revisions: Annotated[int | None, Option(
-        "Revisions before escalating. The default is 2.", "N")]
+    inputs: Annotated[Mapping[str, Any], Option(
+        "Give the protocol an input.", "INPUT=VALUE", "--set")]
+
+
+class _SourceOptions(ServerOptions, total=False):
     seed: Annotated[int | None, Option("Fixes shuffles and, where a model allows, sampling.", "N")]
     files: Annotated[Sequence[StrPath], Option(
         "Attach a file, folder or glob.", "PATH", "--file", command="ATTACH")]
@@ -102,15 +102,37 @@ class _DebateOptions(ServerOptions, total=False):
         "A folder that seats may search and read, and never change.", "DIR")]
     max_lookups: Annotated[int | None, Option(
         "Allow no turn more look-ups than this. 0 turns the tools off.", "N", least=0, stored=True)]
+
+
+class _DebateOptions(_CommitteeOptions, _SourceOptions, total=False):
+    rubric: Annotated[StrPath | None, Option(
+        "How the result is graded.", "NAME|PATH|none", command="RUBRIC")]
+    mode: Annotated[Mode | None, Option(
+        "One call a turn, or one for the debate.", "|".join(MODES), command="MODE")]
+    max_revisions: Annotated[int | None, Option(
+        "Revisions before escalating. The default is 2.", "N")]
     options: Annotated[Sequence[str], Option("An option to vote on.", "TEXT", "--option")]
-    inputs: Annotated[Mapping[str, Any], Option(
-        "Give the protocol an input.", "INPUT=VALUE", "--set")]
 
 
-class Options(_DebateOptions, ResumeOptions, total=False):
-    """Each means what the command's option of the same name means."""
+class JobOptions(_SourceOptions, ResumeOptions, total=False):
+    """What every command that starts one run takes."""
 
     out: Annotated[StrPath | None, Option("The folder for the run's files.", "DIR")]
+
+
+class Options(_DebateOptions, JobOptions, total=False):
+    """Each means what the command's option of the same name means."""
+
+
+class _ReviewersOptions(_CommitteeOptions, total=False):
+    fail_on: Annotated[Severity | None, Option(
+        "Fail the review for a finding of this severity or worse: critical, high, medium or low.",
+        "SEVERITY")]
+    question: Annotated[str | None, Option("What it is for, or what to look at hardest.", "TEXT")]
+
+
+class ReviewOptions(_ReviewersOptions, JobOptions, total=False):
+    """Each means what the option of `committee review` of the same name means."""
 
 
 class WorkerOptions(TypedDict, total=False):

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
+from moollm_committee.rules import findings
 from moollm_committee.rules import graph_outline as graphs
 from moollm_committee.rules.votes import UNDECIDED, label
 from moollm_committee.seat_names import SEAT_FIELDS, Names
@@ -203,6 +204,7 @@ def _hang(text: str) -> str:
 _WRITERS: dict[str | None, Callable[[dict[str, Any], Names], str]] = {
     "citation": _citation,
     "evaluation": _critique,
+    "findings": lambda result, names: findings.outline(cast(findings.Findings, result)),
     "graph": lambda graph, names: graphs.outline(graph),
     "manifest": _manifest,
     "execution": _execution,

@@ -1,7 +1,7 @@
 """The API's functions. Each is written once, as a coroutine, and has a twin that blocks."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Generator, Mapping
+from collections.abc import AsyncGenerator, Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Unpack
@@ -9,9 +9,18 @@ from typing import Any, Unpack
 from moollm_committee.api.background import in_background, wait_for
 from moollm_committee.api.conversion import event_of, result_of
 from moollm_committee.api.types import Event, Notice, Result, Started
-from moollm_committee.options import BatchOptions, Options, ResumeOptions, StrPath, checked
+from moollm_committee.options import (
+    BatchOptions,
+    Options,
+    ResumeOptions,
+    ReviewOptions,
+    StrPath,
+    checked,
+    only,
+)
 from moollm_committee.reports.saving import with_record
 from moollm_committee.runs import Client, Run, RunOptions, Signal
+from moollm_committee.runs.review import review_options
 
 
 def deliberate(question: str, **options: Unpack[Options]) -> Result:
@@ -76,6 +85,30 @@ async def resume_async(
             return await _advance(opened, options.get("yes", False))
 
 
+def review(
+    paths: StrPath | Sequence[StrPath] = (),
+    *,
+    diff: bool | str = False,
+    **options: Unpack[ReviewOptions],
+) -> Result:
+    """Reviews files or, with `diff`, a change. The findings are in `data["result"]["findings"]`.
+
+    `diff` is True for the uncommitted changes, or a git reference to compare with. A review that
+    fails its `fail_on` or lacks a reviewer has the status "escalated".
+    """
+    return wait_for(review_async(paths, diff=diff, **options))
+
+
+async def review_async(
+    paths: StrPath | Sequence[StrPath] = (),
+    *,
+    diff: bool | str = False,
+    **options: Unpack[ReviewOptions],
+) -> Result:
+    """As `review`."""
+    return await _run_job(review_options(paths, diff, options))
+
+
 def run_batch(file: StrPath, *, out: StrPath, **options: Unpack[BatchOptions]) -> dict[str, Any]:
     """Runs a file of questions as `committee batch` does, and returns its summary.
 
@@ -95,11 +128,14 @@ async def run_batch_async(
 
 
 async def _deliberate(question: str, options: Options, tell: Callable[[Event], None]) -> Result:
-    options = checked(options, Options)
+    return await _run_job(
+        only(checked(options, Options), RunOptions) | {"question": question}, tell
+    )
+
+
+async def _run_job(options: RunOptions, tell: Callable[[Event], None] = lambda _: None) -> Result:
     async with Client() as client:
-        plan = await asyncio.to_thread(
-            client.plan, checked(options, RunOptions) | {"question": question}
-        )
+        plan = await asyncio.to_thread(client.plan, options)
         run = await client.start(plan, client.caps(options))
 
         def hear(signal: Signal) -> None:

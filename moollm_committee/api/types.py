@@ -50,7 +50,7 @@ class Result:
 
     def render(
         self,
-        format: Literal["text", "markdown", "html", "json", "yaml"] = "markdown",
+        format: Literal["text", "markdown", "html", "json", "yaml", "sarif"] = "markdown",
         *,
         private: bool = False,
     ) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "Deliberate": {
         "ask": ("ask", "Put a question to a committee."),
+        "review": ("review", "Have a change, a design or a contract reviewed."),
         "console": ("console", "Chair a committee live. This is the default."),
         "resume": ("ask", "Go on with a run that paused, failed or was interrupted."),
         "follow-up": ("fork", "Ask the same committee another question."),
@@ -26,7 +27,7 @@ COMMANDS = {
     },
     "Read": {
         "runs": ("runs", "List stored runs."),
-        "show": ("show", "Print a run as text, Markdown, HTML, JSON or YAML."),
+        "show": ("show", "Print a run as text, Markdown, HTML, JSON, YAML or SARIF."),
         "audit": ("audit", "Show who saw what, and the exact prompt of any call."),
         "watch": ("watch", "Follow a run live in the browser."),
         "graph": ("graph", "Show, export and label argument graphs."),

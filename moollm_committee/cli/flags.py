@@ -66,6 +66,9 @@ def _flag(name: str, option: Option) -> Callable[[Any], Any]:
 
 
 quiet_flag = click.option("--quiet", is_flag=True, help="Show no turns or progress.")
+dry_run_flag = click.option(
+    "--dry-run", is_flag=True, help="Show the seats, models, calls and cost, and call nothing."
+)
 private_flag = click.option(
     "--private", is_flag=True, help="Include private knowledge and private messages."
 )

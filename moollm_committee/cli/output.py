@@ -17,6 +17,12 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
+def print_document(text: str) -> None:
+    """It is a file, and so UTF-8 whatever the locale is."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+
+
 def print_table(rows: Sequence[Sequence[str]], indent: str = "", cut: bool = True) -> None:
     """Aligned columns. At a terminal, a line is `cut` to fit."""
     cells = [[printable(one_line(cell)) for cell in row] for row in rows]

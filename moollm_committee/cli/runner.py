@@ -10,7 +10,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from moollm_committee.cli.output import print_json
+from moollm_committee.cli.output import print_document, print_json
 from moollm_committee.cli.printing import console, show
 from moollm_committee.cli.progress import Progress
 from moollm_committee.engine.schemas import describe
@@ -19,11 +19,12 @@ from moollm_committee.journal.outcome import EXIT_CODES
 from moollm_committee.models.catalog import EMBEDDED
 from moollm_committee.options import BudgetOptions, only
 from moollm_committee.plain_text import outline
+from moollm_committee.reports.formats import render
 from moollm_committee.reports.saving import with_record
 from moollm_committee.reports.summary import summary
 from moollm_committee.reports.writers import terminal
 from moollm_committee.reports.writers.indenting import KeepIndent
-from moollm_committee.runs import Client, Outcome, Run
+from moollm_committee.runs import Client, Outcome, Run, RunOptions
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import printable, title
 
@@ -72,6 +73,8 @@ class Runner:
         outcome = with_record(run.state, outcome)
         if self.options["as_json"]:
             print_json(outcome.to_json())
+        elif (format := self.options.get("format", "text")) != "text":
+            print_document(render(run.state, outcome, format))
         else:
             if not self.options["quiet"]:
                 click.echo(err=True)
@@ -97,6 +100,13 @@ def open_runner(options: dict[str, Any]) -> Iterator[Runner]:
             yield Runner(client, loop, options)
         finally:
             loop.run(client.aclose())
+
+
+def run_job(asked: RunOptions, given: dict[str, Any]) -> int:
+    """Previews or runs what a command asks for. `given` are its flags. Returns the exit code."""
+    with open_runner(given) as runner:
+        plan = runner.client.plan(asked)
+        return runner.preview(plan) if given["dry_run"] else runner.deliberate(plan)
 
 
 def _opening(run: Run) -> Iterator[Any]:

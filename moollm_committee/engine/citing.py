@@ -7,6 +7,8 @@ from moollm_committee.journal.events import LookedUp
 from moollm_committee.messages import Schema
 from moollm_committee.record import Passage
 from moollm_committee.rules.citations import file_meant, locate, locate_among
+from moollm_committee.rules.listings import place_of, without_numbers
+from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.plan import Plan
 
 
@@ -40,8 +42,27 @@ class Citable:
             place |= {} if place["found"] else {"unread": True}
         return {"_type": "citation", "file": name, "quote": quote, **place}
 
+    def pinpoint(self, file: str, quote: str, line: int | None) -> dict[str, Any]:
+        """As `check`, but in the whole of any attached file. A wrong line or file is corrected."""
+        files = {it.name: it for it in self._plan.files if not (it.picture or it.is_hearsay)}
+        root, bare = self._plan.workspace_root, without_numbers(quote)
+        name = file_meant(file, files, root.name if root else None)
+        named = {"file": name, **_place(files[name], quote, line)} if name in files else {}
+        cited = self.check(file, bare) | named
+        if not cited["found"]:
+            places = ({"file": it.name, **_place(it, quote, line)} for it in files.values())
+            elsewhere = [place for place in places if place["found"]]
+            cited |= elsewhere[0] if len(elsewhere) == 1 else {}
+        return cited
+
     def _names(self, lookups: Iterable[LookedUp]) -> list[str]:
         return list(dict.fromkeys([*self._shown, *(it.file for it in _passages(lookups))]))
+
+
+def _place(file: Attachment, quote: str, line: int | None) -> dict[str, Any]:
+    if file.pages and (place := locate(without_numbers(quote), file.text, file.pages))["found"]:
+        return place
+    return place_of(quote, file.text, file.listing.rows if file.listing else "", line)
 
 
 def _passages(lookups: Iterable[LookedUp]) -> Iterator[Passage]:

@@ -1,7 +1,7 @@
 """A run in progress: its record, its seats, and what names mean at this moment."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,7 @@ from moollm_committee.seat_names import HUMAN, Names
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.specs.protocols import expressions
 from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES
-from moollm_committee.specs.protocols.types import REMARKS, Ask, BaseStep
+from moollm_committee.specs.protocols.types import REMARKS, Ask, BaseStep, StepBlock
 from moollm_committee.text import identifier, one_line, title
 
 
@@ -32,6 +32,7 @@ class Context:
         self.record = Record()
         self.round = 0
         self.repeat = 1  # The pass that the innermost repeating block is on.
+        self.part = 0  # The part of the files that prompts show, from 1. With 0 they show all.
         self.rendered: dict[str, list[Text | Image]] = {}  # Entries as prompts show them.
         self._runs: Counter[str] = Counter()
         self._cast: dict[str, tuple[list[str], tuple[str, ...]]] = {}
@@ -48,6 +49,21 @@ class Context:
     @property
     def plan(self) -> Plan:
         return self.state.plan
+
+    @property
+    def plan_in_view(self) -> Plan:
+        return self.plan.in_part(self.part) if self.part else self.plan
+
+    def parts_for(self, block: StepBlock) -> Sequence[int]:
+        """The part that each pass of a block is shown."""
+        if block.in_parts and self.plan.parts and not self.part:
+            return range(1, len(self.plan.parts) + 1)
+        return [self.part] * block.repeat
+
+    def show_part(self, part: int) -> None:
+        if part != self.part:
+            self.part = part
+            self.rendered.pop("files", None)
 
     def seat(self, id: str) -> Seat:
         if id not in self._copies:
@@ -97,9 +113,8 @@ class Context:
         self.round += 1
         if is_new:
             speakers = tuple(dict.fromkeys(speakers))
-            self.emit(
-                events.Began(self.round, step.id, step.title, step.stage, speakers, step.quiet)
-            )
+            heading = step.title + f", part {self.part} of {len(self.plan.parts)}" * bool(self.part)
+            self.emit(events.Began(self.round, step.id, heading, step.stage, speakers, step.quiet))
         for remark in self.state.remarks:
             if remark.round < self.round and remark.id not in self.record.entries:
                 self.record.publish([REMARKS], [remark], single=False)

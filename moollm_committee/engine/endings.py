@@ -86,9 +86,12 @@ def _ending(context: Context, output: Output, value: Callable[[str], Any]) -> En
     def values(sources: dict[str, str]) -> dict[str, Any]:
         return {name: it for name, source in sources.items() if not is_blank(it := value(source))}
 
+    # A script must be able to tell a list with nothing in it from one that was never made.
+    result = {name: value(source) for name, source in output.result.items()}
+    result = {name: it for name, it in result.items() if it == [] or not is_blank(it)}
     deliberation = Deliberation.of(said | {"question": plan.question})
     return Ending(
-        Outcome(context.state.id, "running", deliberation, decision, values(output.result)),
+        Outcome(context.state.id, "running", deliberation, decision, result),
         files={
             name: f"# {name.removesuffix('.md')}\n\n{markdown(it, context.names)}\n"
             for name, it in values(output.files).items()

@@ -141,8 +141,11 @@ class _Walk:
             certain = self.is_known(step.when)
             if certain and step.when and not self.context.value(step.when, step):
                 continue
-            for _ in range(step.repeat if isinstance(step, StepBlock) else 1):
+            outer = self.context.part
+            for part in self.context.parts_for(step) if isinstance(step, StepBlock) else [outer]:
+                self.context.show_part(part)
                 onward, ended = self.step(step)
+                self.context.show_part(outer)
                 if ended or onward is None:
                     stopped = max(stopped, through + ended, key=len)
                 if onward is None and certain:

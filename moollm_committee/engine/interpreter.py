@@ -92,9 +92,10 @@ class Interpreter:
 
     async def _block(self, block: StepBlock) -> Stop | None:
         context, stop = self.context, None
-        outer = context.repeat
-        for n in range(1, block.repeat + 1):
+        outer, outer_part = context.repeat, context.part
+        for n, part in enumerate(context.parts_for(block), 1):
             context.repeat = n if block.repeat > 1 else outer
+            context.show_part(part)
             if block.fusable and context.plan.mode == SPEED_OF_LIGHT:
                 self._fusions[block.id] += 1
                 await fuse(self.host, context, block, self._fusions[block.id])
@@ -103,6 +104,7 @@ class Interpreter:
             if stop or (block.until and context.value(block.until, block)):
                 break
         context.repeat = outer
+        context.show_part(outer_part)
         return stop
 
     def _compute(self, step: Compute) -> None:

@@ -96,7 +96,9 @@ def quoted(heading: str, text: str) -> str:
 
 
 def attachment(file: Attachment, heading: str = "File") -> str:
-    return f"## {heading}: {file.name}\n{fenced(file.text)}"
+    if file.listing:
+        heading = f"Under review ({one_line(file.listing.kind)})"
+    return f"## {heading}: {file.name}\n{fenced(file.shown)}"
 
 
 def fenced(text: str) -> str:

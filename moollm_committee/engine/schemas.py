@@ -36,6 +36,8 @@ class SchemaBuilder:
             return [] if shape.kind == "list" else "" if shape.optional else None
         if shape.kind == "citation":
             return self.citable.check(value["file"], value["quote"])
+        if shape.kind == "location":
+            return self.citable.pinpoint(value["file"], value["quote"], value.get("line"))
         if shape.item:
             items = [self.recorded(shape.item, item) for item in value]
             if shape.source and shape.item.kind == "object":
@@ -71,6 +73,14 @@ class SchemaBuilder:
         length = {"minItems": len(subjects), "maxItems": len(subjects), "description": about}
         return {"type": "array", "items": item, **length} if subjects else None
 
+    def _quotation(self, with_line: bool) -> Schema | None:
+        if not (file := self.citable.file_schema(self.small)):
+            return None
+        quote = {"type": "string", "x-quoted": True, "description": "copied exactly from the file"}
+        line = {"line": {"type": "integer", "description": "where the quote begins"}}
+        schema = closed({"file": file, "quote": quote} | (line if with_line else {}))
+        return schema | {"required": ["file", "quote"]}
+
     def _bare(self, shape: Shape) -> Schema | None:
         match shape.kind:
             case "text":
@@ -86,11 +96,8 @@ class SchemaBuilder:
             case "position" | "choice":
                 says = {label: _spoken(vote) for label, vote in self._votes(shape).items()}
                 return {"type": "string", "enum": list(says), "x-says": says}
-            case "citation":
-                about = "copied exactly from the file"
-                quote = {"type": "string", "x-quoted": True, "description": about}
-                file = self.citable.file_schema(self.small)
-                return file and closed({"file": file, "quote": quote})
+            case "citation" | "location":
+                return self._quotation(with_line=shape.kind == "location" and not self.small)
             case "list":
                 return self._list(shape)
         fields = {name: self.schema(field) for name, field in shape.fields.items()}

@@ -68,7 +68,7 @@ def shown(
         if entry.id in cache:
             continue
         if entry.name == "files":
-            cache[entry.id] = prompts.files(context.plan)
+            cache[entry.id] = prompts.files(context.plan_in_view)
         else:
             texts = prompts.material(entry, context.title_of(entry), mask.on(entry.value), names)
             cache[entry.id] = [Text(text, shared=True) for text in texts]
@@ -98,7 +98,7 @@ class SeatTurn:
         self._given: dict[str, Any] = (
             {} if seat == HUMAN else seat_scope(context, step, seat) | {"target": target}
         )
-        citable = Citable(context.plan, self._lookups)
+        citable = Citable(context.plan_in_view, self._lookups)
         self._schemas = SchemaBuilder(self.lookup("options") or (), citable, self.value)
 
     def call(self) -> Call:

@@ -141,3 +141,4 @@ class Report(NamedTuple):
     notice: str
     seats: Table
     footnotes: list[str]
+    kind: str = "Decision"

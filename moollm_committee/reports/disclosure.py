@@ -180,7 +180,7 @@ def _words(shape: Shape, value: Any) -> Iterator[str]:
         return
     if shape.kind == "text":
         yield value
-    elif shape.kind == "citation":
+    elif shape.kind in ("citation", "location"):
         yield value["quote"]
     elif shape.item:
         for item in value:

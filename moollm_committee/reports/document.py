@@ -9,7 +9,7 @@ from typing import Any
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.plain_text import counted, type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports import wording
+from moollm_committee.reports import review, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Report, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.position_changes import movement
@@ -36,7 +36,7 @@ def compose(shown: Disclosure) -> Report:
         heading = f"{heading[:TITLE_LENGTH]}…"
     said = wording.sections(outcome, values.names)
     conditions = said.pop("Conditions", "")
-    return Report(
+    report = Report(
         title=heading,
         question="" if heading == question else question,
         status=outcome.status,
@@ -54,6 +54,7 @@ def compose(shown: Disclosure) -> Report:
         seats=_seats(shown),
         footnotes=[*wording.footnotes(outcome, state), *_provenance(shown)],
     )
+    return review.record(report, shown) if review.is_review(state.plan) else report
 
 
 def _standing(shown: Disclosure) -> str:

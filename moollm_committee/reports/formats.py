@@ -10,6 +10,7 @@ from moollm_committee.reports.document import compose
 from moollm_committee.reports.summary import with_transcript
 
 SUFFIXES = {"text": ".txt", "markdown": ".md", "html": ".html", "json": ".json", "yaml": ".yml"}
+SUFFIXES |= {"sarif": ".sarif"}
 FORMATS = tuple(SUFFIXES)
 
 
@@ -26,6 +27,10 @@ def render(state: RunState, outcome: Outcome, format: str, private: bool = False
             import yaml
 
             return yaml.safe_dump(data(), sort_keys=False, allow_unicode=True)
+        case "sarif":
+            from moollm_committee.reports.sarif import log
+
+            return json.dumps(log(disclose(state, outcome, private)), indent=2) + "\n"
         case "text":
             from moollm_committee.reports.writers import terminal
 

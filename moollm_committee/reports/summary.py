@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import money
-from moollm_committee.reports import wording
+from moollm_committee.reports import review, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Line, Round, Section, Table
 from moollm_committee.reports.colours import STATUS_STYLES
 from moollm_committee.reports.disclosure import Disclosure
@@ -17,6 +17,9 @@ from moollm_committee.text import plural
 
 def summary(outcome: Outcome, state: RunState) -> Iterator[Block]:
     """The verdict first, and then what a reader needs in order to trust it or doubt it."""
+    if review.is_review(state.plan):
+        yield from review.summary(outcome, state)
+        return
     values, style = Values(state), STATUS_STYLES.get(outcome.status, "yellow")
     if verdict := outcome.headline(values.names):
         yield Line(f"Decision: {verdict}", f"bold {style}")

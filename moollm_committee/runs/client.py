@@ -17,6 +17,7 @@ from moollm_committee.runs.fitting import fitted
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.runs.planning import make_plan
 from moollm_committee.runs.preflight import Preflight
+from moollm_committee.runs.review import with_subject
 from moollm_committee.runs.run import Run
 from moollm_committee.runs.workspace import RESULTS, stale_attachments
 from moollm_committee.specs.config_file import load_config
@@ -52,6 +53,8 @@ class Client:
         self.journal.close()
 
     def plan(self, options: RunOptions, parent: Plan | None = None) -> Plan:
+        if "subject" in options:
+            options = with_subject(options, self.library)
         plan = make_plan(options, self.library, self.config, parent)
         return fitted(plan, lambda it: Preflight(it, self.config, self.gateway).costs)
 

@@ -8,15 +8,23 @@ from moollm_committee.engine.forecast import Expected
 from moollm_committee.engine.room import LOOKUP_TOKENS
 from moollm_committee.messages import estimate_tokens
 from moollm_committee.runs.costs import Costs
+from moollm_committee.runs.parts import split
 from moollm_committee.specs.plan import Plan
+from moollm_committee.specs.protocols.types import StepBlock
 
 _ALWAYS_SHOWN = 1_000  # Tokens. Leaving out so little would help no window.
 _MOST_SHOWN = 15_000  # Once seats have to search, little is gained by showing every call more.
+_LARGEST_PART = 30_000  # However large the window, one reply lists only so many findings.
+_SMALLEST_PART = 500
+_SHARE_OF_ROOM = 0.5  # Code has more tokens than is estimated, and look-ups need room too.
 
 
 def fitted(plan: Plan, costs_of: Callable[[Plan], Costs]) -> Plan:
     """The files that fit are shown, in the order given. It may block while a library loads."""
-    sizes = {file.name: estimate_tokens(file.text) for file in plan.files if file.text}
+    blocks = (it for it in plan.protocol.all_steps() if isinstance(it, StepBlock))
+    if any(it.in_parts for it in blocks) and any(file.listing for file in plan.files):
+        return _in_parts(plan, costs_of)
+    sizes = {file.name: estimate_tokens(file.shown) for file in plan.files if file.text}
     if sum(sizes.values()) <= _ALWAYS_SHOWN or "search" not in plan.all_tools:
         return plan
     costs = costs_of(plan)
@@ -37,6 +45,27 @@ def fitted(plan: Plan, costs_of: Callable[[Plan], Costs]) -> Plan:
         else:
             unshown.append(name)
     return replace(plan, unshown=tuple(unshown))
+
+
+def _in_parts(plan: Plan, costs_of: Callable[[Plan], Costs]) -> Plan:
+    """All that is under review is shown. Other files are too, unless they would crowd it out."""
+
+    def room_in(plan: Plan) -> int:
+        costs = costs_of(replace(plan, parts=({},)))
+        if not any(map(costs.window, {seat.model for seat in plan.seats.values()})):
+            return _LARGEST_PART
+        return min(int(_spare(costs, _likely) * _SHARE_OF_ROOM), _LARGEST_PART)
+
+    reviewed = [file for file in plan.files if file.listing]
+    background = tuple(file.name for file in plan.files if file.text and not file.listing)
+    room, searched = room_in(plan), replace(plan, unshown=background)
+    if background and "search" in plan.all_tools and (more := room_in(searched)) > 2 * room:
+        plan, room = searched, more
+    parts = split(reviewed, max(room, _SMALLEST_PART))
+    if len(parts) == 1:
+        return plan
+    note = f"It is too much for one prompt, so it is reviewed in {len(parts)} parts."
+    return replace(plan, parts=parts, notes=(*plan.notes, note))
 
 
 def _fixed(call: Expected) -> int:

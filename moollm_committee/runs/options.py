@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from moollm_committee.options import Options
 from moollm_committee.specs.attachment import Attachment
@@ -12,6 +12,13 @@ from moollm_committee.specs.protocols.types import EVALUATOR
 from moollm_committee.text import identifier
 
 
+class Subject(NamedTuple):
+    """What a review reads: these paths or, with a `reference`, what has changed in them."""
+
+    paths: tuple[str, ...]
+    reference: str | None
+
+
 class RunOptions(Options, total=False):
     """Whatever is left unset comes from the committee, the protocol or, for a fork, the parent."""
 
@@ -19,6 +26,8 @@ class RunOptions(Options, total=False):
     formed: Committee  # One that is already in hand, in place of `committee`.
     paired: EndpointPairing | None  # As in a plan, where an earlier choice settled it.
     attachments: Sequence[Attachment]  # Files that are already in hand.
+    notes: Sequence[str]  # What the user should know of them.
+    subject: Subject
     confine: Path  # No file outside this folder is attached.
     withheld: Mapping[Path, str]  # More files that no seat may be shown, and why.
     cards: Sequence[str]  # Each replaces the member with the same id.

@@ -62,7 +62,7 @@ def make_plan(
     values = _inputs(options, committee, protocol, parent)
     recalled = inputs.recall(protocol, values, library.project, question, committee.id)
     unseated = [member.name for member in committee.members if member.id not in seats]
-    notes += [*file_notes, *attached.notes]
+    notes += [*file_notes, *attached.notes, *options.get("notes", ())]
     if unseated and options.keys() & {"committee", "formed"} and "size" not in options:
         notes.append(f"{protocol.name} has no role for {', '.join(unseated)}.")
     plan = Plan(

@@ -168,7 +168,7 @@ def _input(plan: Plan, id: str) -> Any:
         return [plan.protocol.name, plan.mode, models, rubric, plan.max_revisions]
     if name == "files":
         scope = [plan.workspace_root, plan.workspace.exclude] if plan.workspace else []
-        return [*plan.files, *plan.unshown, *map(str, scope)]
+        return [*plan.files, *plan.unshown, *plan.parts, *map(str, scope)]
     value = {"question": plan.question, **plan.inputs}[name]
     return value[int(number) - 1] if number else value
 

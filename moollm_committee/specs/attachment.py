@@ -9,11 +9,24 @@ from moollm_committee.messages import Image
 EARLIER_RUN = "earlier-run-{}.txt"
 
 
+class Listing(Struct, frozen=True, omit_defaults=True):
+    """What is under review in a file, which prompts show in place of its text."""
+
+    kind: str  # Such as "whole", "new file" or "renamed from a.py".
+    rows: str  # As `rules/listings.py` writes them.
+    converted: bool = False  # The text was extracted, so its lines are not the file's own.
+
+
 class Attachment(Struct, frozen=True, omit_defaults=True):
     name: str  # Relative to the project folder where it lies inside, with forward slashes.
     text: str
     pages: tuple[int, ...] = ()  # For a PDF, the offset in `text` at which each page starts.
     picture: Image | None = None  # With one, `text` is empty.
+    listing: Listing | None = None
+
+    @property
+    def shown(self) -> str:
+        return self.listing.rows if self.listing else self.text
 
     @property
     def is_hearsay(self) -> bool:

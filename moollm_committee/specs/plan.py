@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.persona import Persona
@@ -13,6 +14,8 @@ from moollm_committee.specs.yaml.definitions import FILE_TOOLS, SERVER_TOOLS
 
 PER_PERSONA = "per-persona"
 SPEED_OF_LIGHT = "speed-of-light"
+
+Part = dict[str, tuple[int, int]]  # For each file that it holds, a slice of its listing's rows.
 
 
 class Seat(Struct, frozen=True, omit_defaults=True):
@@ -71,6 +74,23 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     workspace: WorkspaceScope | None = None
     servers: tuple[str, ...] = ()  # Names of the user's MCP servers.
     unshown: tuple[str, ...] = ()  # The files that do not fit in a prompt, and are only searched.
+    parts: tuple[Part, ...] = ()  # Of the files under review, if one prompt cannot hold them.
+
+    def in_part(self, n: int) -> "Plan":
+        """As the prompts of that part show it, counting from 1. The rest can only be looked up."""
+        part, files, unshown = self.parts[n - 1], [], list(self.unshown)
+        for file in self.files:
+            if file.listing and file.name in part:
+                rows = file.listing.rows.split("\n")
+                shown = rows[slice(*part[file.name])]
+                kind = file.listing.kind + ", in part" * (len(shown) < len(rows))
+                file = replace(
+                    file, listing=replace(file.listing, kind=kind, rows="\n".join(shown))
+                )
+            elif file.listing:
+                unshown.append(file.name)
+            files.append(file)
+        return replace(self, files=tuple(files), unshown=tuple(unshown))
 
     @property
     def shown_files(self) -> list[Attachment]:

@@ -8,7 +8,9 @@ from importlib import metadata
 import pytest
 
 from moollm_committee import deliberate_async, resume_async
+from tests.support.command import write
 from tests.support.debates import QUESTION, on
+from tests.support.reviewing import finding, repository, reviewers
 
 mcp = pytest.importorskip("mcp", reason="the mcp extra is not installed")
 
@@ -226,3 +228,23 @@ def test_a_missing_extra_or_folder_names_the_remedy(committee, monkeypatch):
         refused = committee("mcp")
         assert refused.code == 2
         assert 'pip install "moollm-committee[mcp]"' in refused.err
+
+
+async def test_a_review_reads_only_the_change_inside_the_folder(connect, folder, server):
+    repository()
+    write("shop/cart.py", "OUTSIDE = 1\n")
+    write(folder / "fees.py", "fee = price * 100\n")
+    server.respond = reviewers(Ines=[finding(file="fees.py", quote="fee = price * 100")])
+    async with connect() as agent:
+        result = await agent("review", diff="main", fail_on="high", wait=120, model="openai/other")
+        record = await agent("get_record", run=result["run"], format="sarif")
+        for asked in (
+            {"paths": ["../shop/cart.py"]},
+            {"paths": ["../shop"], "diff": True},
+            {"diff": "../shop"},
+            {"workspace": ".."},
+        ):
+            assert "lies outside" in await agent.refusal("review", **asked)
+    assert (result["status"], result["result"]["reviewed"]) == ("escalated", ["fees.py"])
+    assert '"startLine": 1' in record["result"]
+    assert not any("OUTSIDE" in seen.prompt or seen.model != "mock" for seen in server.requests)

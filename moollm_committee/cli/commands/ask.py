@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from moollm_committee.cli.flags import flags, pairs, quiet_flag, together
+from moollm_committee.cli.flags import dry_run_flag, flags, pairs, quiet_flag, together
 from moollm_committee.cli.output import json_flag
-from moollm_committee.cli.runner import open_runner
+from moollm_committee.cli.runner import open_runner, run_job
 from moollm_committee.errors import InputError
 from moollm_committee.options import (
     Options,
@@ -18,13 +18,7 @@ from moollm_committee.runs import RunOptions
 from moollm_committee.text import decode
 
 output_flags = together(quiet_flag, json_flag)
-question_flags = together(
-    flags(Options),
-    output_flags,
-    click.option(
-        "--dry-run", is_flag=True, help="Show the seats, models, calls and cost, and call nothing."
-    ),
-)
+question_flags = together(flags(Options), output_flags, dry_run_flag)
 
 
 def read_question(question: str) -> str:
@@ -42,11 +36,9 @@ def read_question(question: str) -> str:
 @click.command()
 @click.argument("question")
 @question_flags
-def ask(question: str, dry_run: bool, **given: Any) -> int:
+def ask(question: str, **given: Any) -> int:
     """Put QUESTION to a committee. With - it is read from standard input."""
-    with open_runner(given) as runner:
-        plan = runner.client.plan(only(given, RunOptions) | {"question": read_question(question)})
-        return runner.preview(plan) if dry_run else runner.deliberate(plan)
+    return run_job(only(given, RunOptions) | {"question": read_question(question)}, given)
 
 
 @click.command()

@@ -1,25 +1,26 @@
 """`committee show`."""
 
-import sys
-
 import click
 
 from moollm_committee.cli.flags import private_flag
-from moollm_committee.cli.output import json_flag
+from moollm_committee.cli.output import json_flag, print_document
 from moollm_committee.journal.store import Journal
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.formats import FORMATS, render
 from moollm_committee.reports.summary import with_transcript
 
-
-@click.command()
-@click.argument("reference", metavar="RUN")
-@click.option(
+format_flag = click.option(
     "--format",
     type=click.Choice(FORMATS, case_sensitive=False),
     default="text",
-    help="Markdown and HTML give a decision record to share. The default is text.",
+    help="Markdown and HTML give a record to share, and SARIF a review's findings. "
+    "The default is text.",
 )
+
+
+@click.command()
+@click.argument("reference", metavar="RUN")
+@format_flag
 @private_flag
 @json_flag
 def show(reference: str, format: str, private: bool, as_json: bool) -> None:
@@ -33,7 +34,4 @@ def show(reference: str, format: str, private: bool, as_json: bool) -> None:
 
         printing.show(*map(draw, with_transcript(disclose(state, outcome, private))))
     else:
-        # These are files, and so UTF-8 whatever the locale is.
-        document = render(state, outcome, "json" if as_json else format, private)
-        sys.stdout.flush()
-        sys.stdout.buffer.write(document.encode(errors="replace"))
+        print_document(render(state, outcome, "json" if as_json else format, private))

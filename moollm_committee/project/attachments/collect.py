@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from heapq import nlargest
 from pathlib import Path
@@ -32,6 +32,7 @@ _NAMED_FOR_ONE_REASON = 50
 class Attached(Struct, frozen=True):
     files: list[Attachment]
     notes: list[str]  # What was left out or masked, and why.
+    left_out: dict[str, str] = {}  # By name, each with words that read on from it.
 
 
 def attach(patterns: Sequence[StrPath], project: Path, policy: Policy | None = None) -> Attached:
@@ -67,8 +68,18 @@ def largest(files: Iterable[Attachment]) -> str:
     return ", ".join(f"{file.name} ({plural(*_size(file))})" for file in top)
 
 
+def left_out_notes(reasons: Mapping[str, str]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, why in reasons.items():
+        by_reason.setdefault(why, []).append(name)
+    for why, names in by_reason.items():
+        yield from (f"Left out {name}, which {why}" for name in names[:_NAMED_FOR_ONE_REASON])
+        if more := len(names[_NAMED_FOR_ONE_REASON:]):
+            yield f"Left out {more:,} more for the same reason."
+
+
 def _size(file: Attachment) -> tuple[int, str]:
-    return (len(file.picture.data), "byte") if file.picture else (len(file.text), "character")
+    return (len(file.picture.data), "byte") if file.picture else (len(file.shown), "character")
 
 
 def _unless_picture(found: Found) -> Found:
@@ -157,13 +168,16 @@ class _Collector:
         if self.problems:
             raise FileError(self.problems)
         shared = self.withhold()
-        notes = [*self.left_out(), *shared, *self.screen.notes]
+        attached = {file.name for file in self.files.values()}
+        skipped = {self.screen.name(path): why for path, why in self.skipped.items()}
+        left_out = {name: why for name, why in skipped.items() if name not in attached}
+        notes = [*left_out_notes(left_out), *shared, *self.screen.notes]
         for file in self.files.values():
             if pages := ", ".join(map(str, blank_pages(file))):
                 notes.append(f"Left out the pages of {file.name} that have no text: {pages}.")
             if suffix_of(file.name) in READERS and (parts := unread_parts(file.text)):
                 notes.append(f"Did not read {parts} in {file.name}. Its text marks each place.")
-        return Attached(list(self.files.values()), notes)
+        return Attached(list(self.files.values()), notes, left_out)
 
     def withhold(self) -> list[str]:
         """Last, since a card may be found after the files that it names."""
@@ -178,17 +192,4 @@ class _Collector:
                 del self.files[path]
             elif why in (PRIVATE_CARD, PRIVATE_FILE, PRIVATE_RECORD):
                 notes.append(f"{file.name} {why} You named it, so every seat gets it.")
-        return notes
-
-    def left_out(self) -> list[str]:
-        attached = {file.name for file in self.files.values()}
-        by_reason: dict[str, list[str]] = {}
-        for path, why in self.skipped.items():
-            if (name := self.screen.name(path)) not in attached:
-                by_reason.setdefault(why, []).append(name)
-        notes: list[str] = []
-        for why, names in by_reason.items():
-            notes += (f"Left out {name}, which {why}" for name in names[:_NAMED_FOR_ONE_REASON])
-            if more := len(names[_NAMED_FOR_ONE_REASON:]):
-                notes.append(f"Left out {more:,} more for the same reason.")
         return notes

@@ -36,7 +36,7 @@ _SAVE_AS = {
 
 def extract(path: Path, name: str) -> Attachment:
     """The message of an `InputError` from here reads on from the file's name."""
-    return convert(_read(path), name, path.suffix.lower())
+    return convert(read_bytes(path), name, path.suffix.lower())
 
 
 def convert(data: bytes, name: str, suffix: str) -> Attachment:
@@ -86,13 +86,17 @@ def blank_pages(file: Attachment) -> list[int]:
     return [number for number, (start, end) in spans if not file.text[start:end].strip()]
 
 
-def _read(path: Path) -> bytes:
+def check_size(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        cause = f"is over the limit of {limits.FILE_BYTES >> 20} MB a file."
+        raise InputError(cause, "Attach the part that matters.")
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         if not path.is_file():  # Opening a pipe would wait for ever.
             raise InputError("is not a regular file.", "Save its content to a file.")
-        if path.stat().st_size > limits.FILE_BYTES:
-            cause = f"is over the limit of {limits.FILE_BYTES >> 20} MB a file."
-            raise InputError(cause, "Attach the part that matters.")
+        check_size(path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}.", "Check its permissions.") from error

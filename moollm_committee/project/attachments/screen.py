@@ -134,7 +134,10 @@ class Screen:
     def read(self, path: Path) -> Attachment:
         """The file's text with its secrets masked. Raises InputError if it cannot be sent."""
         self.check_named(path)
-        file = extract(path, self.name(path))
+        return self.cleared(extract(path, self.name(path)), path)
+
+    def cleared(self, file: Attachment, path: Path) -> Attachment:
+        """As `read`, for what is or once was at a `path` that has passed `check_named`."""
         check_length(len(file.text), self.longest)
         if holds_private_key(file.text):
             raise InputError(PRIVATE_KEY, "Attach a copy without the key.")

@@ -110,7 +110,8 @@ class Workspace:
     def _also_in(self, root: Path) -> Iterator[tuple[str, str]]:
         """Each attached file that the folder has too, with its name there."""
         for name, file in self._attached.items():
-            place = name_in(root, Path(os.path.realpath(self._project / name)))
+            start = root if file.listing else self._project  # A review's names are git's.
+            place = name_in(root, Path(os.path.realpath(start / name)))
             if (twin := self._index.files.get(place)) and twin.digest == text_digest(file.text):
                 yield name, place
 

@@ -48,7 +48,7 @@ def _document(document: Report) -> Iterator[str]:
     }
     yield "\n".join(f"- **{label}:** {_line(fact)}" for label, fact in facts.items())
     yield _quoted(_prose(document.notice))
-    yield "## Decision"
+    yield f"## {document.kind}"
     yield _cell(document.verdict._replace(strong=True))
     yield _prose(document.standing)
     yield _block(document.recommendation)

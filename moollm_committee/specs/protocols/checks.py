@@ -124,6 +124,8 @@ class _Checker:
                 self.expression(step.prompt, (*at, "prompt"), self.visible(step), template=True)
             case StepBlock():
                 self.expression(step.until, (*at, "until"), self.everything)
+                if step.in_parts and (step.repeat > 1 or step.until):
+                    self.report(at, "every part is read once.", "Remove repeat and until.")
                 if step.fusable:
                     self.fusable(step, at)
             case Stop():

@@ -115,7 +115,7 @@ class _Rehearsal:
             match step:
                 case StepBlock():
                     # A second pass shows what one round leaks to the next. More add nothing.
-                    again = step.repeat > 1 and step.id not in self.repeated
+                    again = (step.repeat > 1 or step.in_parts) and step.id not in self.repeated
                     self.repeated.add(step.id)
                     self.play(step.steps * (1 + again))
                 case Ask():

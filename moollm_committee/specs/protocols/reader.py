@@ -169,7 +169,7 @@ class _Reader:
                 return Exec(**common, command=keys["exec"], sees=sees or (), prompt=prompt)
             case "steps":
                 inner = self.steps(keys["steps"], (*at, "steps"), common["path"], sees)
-                given = _given(keys, "repeat", "until", "fusable")
+                given = _given(keys, "repeat", "until", "fusable", "in_parts")
                 return StepBlock(**common, steps=inner, **given)
         output = self.output(self.shared_output, keys, at)
         given = _given(keys, "escalate", "note")
@@ -211,7 +211,7 @@ class _Reader:
         default = {"proceed": "bool"} if keys.get("approval") else {"statement": "text"}
         returns = read_returns(self.document, keys.get("returns", default), (*at, "returns"))
         sees = (Selector("question"), Selector("files")) if sees is None else sees
-        needs = {"options": ("position", "choice"), "files": ("citation",)}
+        needs = {"options": ("position", "choice"), "files": ("citation", "location")}
         for name, kinds in needs.items():
             if Selector(name) not in sees and any(part.kind in kinds for part in returns.parts()):
                 sees = (*sees, Selector(name))

@@ -21,7 +21,7 @@ _SENTENCES = re.compile(r"([1-9]\d?) sentences?", re.ASCII)
 class Shape(Struct, frozen=True, omit_defaults=True):
     kind: Literal[
         "text", "bool", "integer", "number", "enum", "position", "choice",
-        "citation", "list", "object",
+        "citation", "location", "list", "object",
     ]  # fmt: skip
     about: str = ""
     sentences: int | None = None  # For text. 0 is a phrase, and None sets no bound.
@@ -77,6 +77,7 @@ _WORDS = {
     "position": Shape("position"),
     "choice": Shape("choice"),
     "citation": Shape("citation"),
+    "location": Shape("location"),
 }
 
 

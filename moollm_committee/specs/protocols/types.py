@@ -131,6 +131,7 @@ class StepBlock(BaseStep, frozen=True, kw_only=True, tag="block"):
     repeat: int = 1
     until: str | None = None
     fusable: bool = False
+    in_parts: bool = False  # It runs once for each of the plan's `parts`.
 
 
 class Stop(BaseStep, frozen=True, kw_only=True, tag="stop"):

@@ -229,6 +229,7 @@ STEPS: dict[str, Definition] = {
         "repeat": whole("The most times that it runs.", min=1, max=MAX_REPEAT),
         "until": text("An expression that ends the repeats, tested after each."),
         "fusable": flag("Speed-of-light mode makes this block one call."),
+        "in_parts": flag("It runs once for each part of a review that is too large for a prompt."),
     },
     "stop": {
         "stop": text("The outcome's name.", required=True),
