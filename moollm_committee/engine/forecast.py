@@ -50,6 +50,7 @@ class Material(NamedTuple):
 
     given: int  # The question, the files and other inputs.
     heard: Mapping[str, int] = {}  # By name.
+    part: int = 0  # Of a review. Each shows other files.
 
     @property
     def tokens(self) -> int:
@@ -189,7 +190,7 @@ class _Walk:
             (self.longest_total if s.every else self.longest).get(s.name, 0) for s in step.sees
         )
         alike = {s.name: n for s, n in heard.items() if s.scope == "any" and not step.anonymous}
-        material = Material(given.likely, alike)
+        material = Material(given.likely, alike, self.context.part)
         sees_files = any(selector.name == "files" for selector in step.sees)
 
         @cache

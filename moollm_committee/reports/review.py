@@ -1,24 +1,14 @@
 """A review as people read it: how it came out, its findings, and what it did not cover."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.reports import wording
-from moollm_committee.reports.blocks import (
-    Block,
-    Cell,
-    Code,
-    Compound,
-    Fields,
-    Items,
-    Line,
-    Report,
-    Section,
-)
+from moollm_committee.reports.blocks import Block, Cell, Code, Fields, Items, Line, Report, Section
 from moollm_committee.reports.disclosure import Disclosure
-from moollm_committee.rules.findings import SEVERITIES, Finding, where
+from moollm_committee.rules.findings import Finding, where
 from moollm_committee.seat_names import Names
 from moollm_committee.specs.plan import Plan
 from moollm_committee.specs.protocols.types import Compute
@@ -29,26 +19,8 @@ _VERDICTS = {
     "wrong": "thinks it wrong",
     "unsure": "is unsure",
 }
-_STYLES = {"critical": "bold red", "high": "bold red", "medium": "bold yellow", "low": "bold"}
+_FENCED = re.compile(r"^ *```.*\n((?s:.*?))\n *``` *$", re.MULTILINE)
 _LISTED = 50  # Of the files that were not reviewed. The JSON has them all.
-
-
-@dataclass(frozen=True)
-class FindingBlock(Compound):
-    finding: Finding
-    names: Names
-
-    def parts(self) -> Block:
-        finding = self.finding
-        pairs: list[tuple[str, Block]] = [
-            ("", Line(f"{finding['id']}. {finding['title']}", _STYLES[finding["severity"]])),
-            ("", f"{where(finding)} · {standing(finding, self.names)}"),
-            ("", finding["quote"] and Code(finding["quote"])),
-            ("", finding["problem"]),
-            ("Fix", finding["fix"]),
-            *remarks(finding, self.names),
-        ]
-        return Fields([pair for pair in pairs if pair[1]])
 
 
 def is_review(plan: Plan) -> bool:
@@ -97,7 +69,8 @@ def remarks(finding: Finding, names: Names) -> Iterator[tuple[str, str]]:
         is_elsewhere = twin["line"] and (twin["file"], twin["line"]) != _place(finding)
         place = f", at {twin['file']}:{twin['line']}" if is_elsewhere else ""
         label = f"As {names.get(twin['seat'], twin['seat'])} put it"
-        yield label, f"{twin['title']} ({twin['severity']}{place})"
+        label += f" in {twin['id']}" if twin["id"] else ""
+        yield label, f"{twin['title']} ({twin['severity']}{place}). {twin['problem']}"
 
 
 def summary(outcome: Outcome, state: RunState) -> Iterator[Block]:
@@ -129,12 +102,26 @@ def record(report: Report, shown: Disclosure) -> Report:
 
 
 def _sections(outcome: Outcome, names: Names) -> Iterator[tuple[str, Block]]:
-    for severity in SEVERITIES:
-        if own := [it for it in findings_of(outcome) if it["severity"] == severity]:
-            yield severity.capitalize(), Items([FindingBlock(it, names) for it in own])
+    for it in findings_of(outcome):
+        yield f"{it['id']}, {it['severity']}: {it['title']}", _finding(it, names)
     if left_out := not_reviewed(outcome):
         more = [f"{len(left_out) - _LISTED:,} more"] if left_out[_LISTED:] else []
         yield "Not reviewed", Items([*left_out[:_LISTED], *more])
+
+
+def _finding(finding: Finding, names: Names) -> Block:
+    place = Line(f"{where(finding)} · {standing(finding, names)}", "dim")
+    quoted = [("", Code(finding["quote"]))] if finding["quote"] else []
+    said = [("", finding["problem"]), ("Fix", finding["fix"]), *remarks(finding, names)]
+    return Fields([("", place), *quoted, *((label, _with_code(it)) for label, it in said if it)])
+
+
+def _with_code(text: str) -> Block:
+    """A reviewer's fenced code keeps its layout. The rest stays literal, as everywhere."""
+    if len(pieces := _FENCED.split(text)) == 1:
+        return text
+    blocks = (Code(it) if n % 2 else it.strip() for n, it in enumerate(pieces))
+    return Fields([("", block) for block in blocks if block])
 
 
 def _coverage(outcome: Outcome) -> str:

@@ -91,7 +91,8 @@ def numbered_rounds(shown: Disclosure, values: Values, brief: bool) -> Iterator[
                 if brief and type_of(entry.value) == "graph":
                     entry = structs.replace(entry, value=graph_in_brief(entry.value))
                 version, number = (entry.name, entry.by, entry.to), numbers[entry.id]
-                revises = None if entry.kind == "remark" else latest.get(version)
+                is_new = entry.kind == "remark" or shown.state.plan.parts
+                revises = None if is_new else latest.get(version)
                 strand.append(replace(contribution(entry, values), number=number, revises=revises))
                 latest[version] = number
             strands.append((_caption(siblings, numbers, shown.state), strand))

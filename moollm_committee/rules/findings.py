@@ -10,7 +10,7 @@ from moollm_committee.text import fold, one_line, plural
 SEVERITIES = ("critical", "high", "medium", "low")
 
 _SAME_TITLE = 0.5  # The share of their words that two titles for one line must have in common.
-_WORDING = ("title", "severity", "file", "line", "quote", "problem", "fix")
+_WORDING = ("id", "title", "severity", "file", "line", "quote", "problem", "fix")
 
 Reply = Mapping[str, Any]
 

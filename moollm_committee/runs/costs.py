@@ -126,5 +126,7 @@ class Costs:
 
 
 def _in_common(earlier: Material, later: Material) -> int:
+    if earlier.part != later.part:
+        return 0
     goes_on = all(later.heard.get(name, 0) >= tokens for name, tokens in earlier.heard.items())
     return min(earlier.given, later.given) + goes_on * sum(earlier.heard.values())

@@ -212,6 +212,13 @@ def test_sarif_gives_places_that_a_reader_can_open(committee, server):
     assert ".." not in str(invented["locations"]) and "region" not in str(invented["locations"])
 
 
+def test_code_in_a_fix_keeps_its_layout(committee, server):
+    fix = "Guard it:\n```python\nif not items:\n    return 0\n```\nThen *test* it."
+    server.respond = reviewers(Ines=[finding() | {"fix": fix}])
+    page = committee("review", "--format", "markdown", *committee.model).out
+    assert "Guard it:\n\n```text\nif not items:\n    return 0\n```\n\nThen \\*test" in page
+
+
 def test_only_a_review_has_sarif(committee):
     committee.ask("--protocol", "solo")
     result = committee("show", "last", "--format", "sarif")
