@@ -100,9 +100,10 @@ class Interpreter:
 
     async def _block(self, block: StepBlock) -> Stop | None:
         context, stop = self.context, None
-        outer = context.repeat
-        for n in range(1, block.repeat + 1):
+        outer, outer_part = context.repeat, context.part
+        for n, part in enumerate(context.parts_for(block), 1):
             context.repeat = n if block.repeat > 1 else outer
+            context.show_part(part)
             if block.fusable and context.plan.mode == SPEED_OF_LIGHT:
                 await self._fused(block)
             else:
@@ -110,6 +111,7 @@ class Interpreter:
             if stop or (block.until and context.value(block.until, block)):
                 break
         context.repeat = outer
+        context.show_part(outer_part)
         return stop
 
     async def _fused(self, block: StepBlock) -> None:

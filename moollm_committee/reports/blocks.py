@@ -142,3 +142,4 @@ class Report(NamedTuple):
     notice: str
     seats: Table
     footnotes: list[str]
+    kind: str = "Decision"

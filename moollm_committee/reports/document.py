@@ -8,7 +8,7 @@ from textwrap import shorten
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.plain_text import counted, type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports import facts, memo, wording
+from moollm_committee.reports import facts, memo, review, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Report, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.position_changes import movement
@@ -32,7 +32,7 @@ def compose(shown: Disclosure) -> Report:
     if len(heading) > TITLE_LENGTH:
         heading = shorten(heading, TITLE_LENGTH, placeholder="…").strip("…") or heading
         heading = f"{heading[:TITLE_LENGTH]}…"
-    return Report(
+    report = Report(
         title=heading,
         question="" if heading == question else question,
         status=outcome.status,
@@ -51,6 +51,7 @@ def compose(shown: Disclosure) -> Report:
         seats=_seats(shown),
         footnotes=[*wording.footnotes(outcome, state), *_provenance(shown)],
     )
+    return review.record(report, shown) if review.is_review(state.plan) else report
 
 
 def _standing(shown: Disclosure) -> str:
