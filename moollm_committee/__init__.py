@@ -17,6 +17,8 @@ __all__ = [
     "Turn",
     "deliberate",
     "deliberate_async",
+    "evaluate",
+    "evaluate_async",
     "resume",
     "resume_async",
     "review",
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
     from moollm_committee.api.functions import (
         deliberate,
         deliberate_async,
+        evaluate,
+        evaluate_async,
         resume,
         resume_async,
         review,

@@ -93,11 +93,14 @@ class _CommitteeOptions(TypedDict, total=False):
         "Give the protocol an input.", "INPUT=VALUE", "--set")]
 
 
-class _SourceOptions(ServerOptions, total=False):
+class _FileOptions(TypedDict, total=False):
     seed: Annotated[int | None, Option("Fixes shuffles and, where a model allows, sampling.", "N")]
     files: Annotated[Sequence[StrPath], Option(
         "Attach a file, folder or glob.", "PATH", "--file", command="ATTACH")]
     exclude: Annotated[Sequence[str], Option("Leave out files, as in .gitignore.", "PATTERN")]
+
+
+class _SourceOptions(_FileOptions, ServerOptions, total=False):
     workspace: Annotated[StrPath | None, Option(
         "A folder that seats may search and read, and never change.", "DIR")]
     max_lookups: Annotated[int | None, Option(
@@ -114,7 +117,7 @@ class _DebateOptions(_CommitteeOptions, _SourceOptions, total=False):
     options: Annotated[Sequence[str], Option("An option to vote on.", "TEXT", "--option")]
 
 
-class JobOptions(_SourceOptions, ResumeOptions, total=False):
+class JobOptions(_FileOptions, ResumeOptions, total=False):
     """What every command that starts one run takes."""
 
     out: Annotated[StrPath | None, Option("The folder for the run's files.", "DIR")]
@@ -124,7 +127,7 @@ class Options(_DebateOptions, JobOptions, total=False):
     """Each means what the command's option of the same name means."""
 
 
-class _ReviewersOptions(_CommitteeOptions, total=False):
+class _ReviewersOptions(_CommitteeOptions, _SourceOptions, total=False):
     fail_on: Annotated[Severity | None, Option(
         "Fail the review for a finding of this severity or worse: critical, high, medium or low.",
         "SEVERITY")]
@@ -133,6 +136,16 @@ class _ReviewersOptions(_CommitteeOptions, total=False):
 
 class ReviewOptions(_ReviewersOptions, JobOptions, total=False):
     """Each means what the option of `committee review` of the same name means."""
+
+
+class _GradingOptions(TypedDict, total=False):
+    rubric: Annotated[StrPath | None, Option(
+        "How the work is graded. The default is decision-quality.", "NAME|PATH")]
+    question: Annotated[str | None, Option("The question that the work should answer.", "TEXT")]
+
+
+class EvaluateOptions(_GradingOptions, JobOptions, total=False):
+    """Each means what the option of `committee evaluate` of the same name means."""
 
 
 class WorkerOptions(TypedDict, total=False):

@@ -11,6 +11,7 @@ from moollm_committee.api.conversion import event_of, result_of
 from moollm_committee.api.types import Event, Notice, Result, Started
 from moollm_committee.options import (
     BatchOptions,
+    EvaluateOptions,
     Options,
     ResumeOptions,
     ReviewOptions,
@@ -20,6 +21,7 @@ from moollm_committee.options import (
 )
 from moollm_committee.reports.saving import with_record
 from moollm_committee.runs import Client, Run, RunOptions, Signal
+from moollm_committee.runs.evaluate import evaluate_options
 from moollm_committee.runs.review import review_options
 
 
@@ -107,6 +109,19 @@ async def review_async(
 ) -> Result:
     """As `review`."""
     return await _run_job(review_options(paths, diff, options))
+
+
+def evaluate(work: StrPath, **options: Unpack[EvaluateOptions]) -> Result:
+    """Grades the document at the path `work`, and checks its facts against `files`.
+
+    The status is "accepted" or "escalated", and the details are in `data["evaluation"]`.
+    """
+    return wait_for(evaluate_async(work, **options))
+
+
+async def evaluate_async(work: StrPath, **options: Unpack[EvaluateOptions]) -> Result:
+    """As `evaluate`."""
+    return await _run_job(evaluate_options(work, options))
 
 
 def run_batch(file: StrPath, *, out: StrPath, **options: Unpack[BatchOptions]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ COMMANDS = {
     "Deliberate": {
         "ask": ("ask", "Put a question to a committee."),
         "review": ("review", "Have a change, a design or a contract reviewed."),
+        "evaluate": ("evaluate", "Grade a document, and check it against its sources."),
         "console": ("console", "Chair a committee live. This is the default."),
         "resume": ("ask", "Go on with a run that paused, failed or was interrupted."),
         "follow-up": ("fork", "Ask the same committee another question."),

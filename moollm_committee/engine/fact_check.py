@@ -18,6 +18,7 @@ from moollm_committee.rules.facts import Calculation, Claim, Facts, Origin, Trac
 from moollm_committee.rules.figures import Figure, stated
 from moollm_committee.rules.sources import Source, Sources, as_passages
 from moollm_committee.seat_names import SEAT_FIELDS
+from moollm_committee.text import one_line, title
 
 KEYS = ("claims", "figures", "calculation", "statements")  # Of the evaluator's reply.
 
@@ -70,7 +71,8 @@ class FactCheck:
     def __init__(
         self, work: Sequence[Any], sources: Sources, pictures: Sequence[str], small: bool
     ) -> None:
-        self._text = "\n\n".join(_prose(list(work)))
+        self._text = "\n\n".join(text for value in work for text in _under_headings(value))
+        self._has_sources = bool(sources.all or pictures)
         self._sources = sources
         self._pictures = pictures
         self._small = small
@@ -83,7 +85,7 @@ class FactCheck:
         return [] if self._small else list(map(_quoted, self._sources.bearing_on(self._text, room)))
 
     def task(self) -> str:
-        if self._small:
+        if self._small or not self._has_sources:
             return ""
         has_private = any(it.reach == "private" for it in self._sources.all)
         listed = [_FIGURES, f"The figures: {json.dumps(self._untraced, ensure_ascii=False)}"]
@@ -96,6 +98,8 @@ class FactCheck:
 
     def fields(self) -> dict[str, Schema]:
         """Its part of the reply's schema. The first field, if there is one, must be answered."""
+        if not self._has_sources:
+            return {}
         if self._small:
             asked = statements.schema(self._statements)
             return {"statements": asked} if asked else {}
@@ -139,7 +143,10 @@ class FactCheck:
             if name in used and it.reach != "private"
         }
         found = Facts(
-            claims=claims, figures=list(figures.values()), calculations=calculations, checked=True
+            claims=claims,
+            figures=list(figures.values()),
+            calculations=calculations,
+            checked=self._has_sources,
         )
         return found, slips
 
@@ -148,7 +155,7 @@ class FactCheck:
         return statements.statements(self._text, as_passages(self._sources.all))
 
     def _judged(self, reply: dict[str, Any], sources: Sources) -> Iterator[Claim]:
-        asked = self._statements if self._small else []
+        asked = self._statements if self._small and self._has_sources else []
         for statement, _, passage in statements.judged(asked, reply.get("statements")):
             origin = sources.of_private_claim(statement.text)
             if passage:
@@ -195,6 +202,15 @@ def _traced(figure: Figure, sources: Sources, bases: dict[str, str]) -> TracedFi
     return TracedFigure(figure.written, figure.sentence, basis, **asdict(origin or Origin()))
 
 
+def _under_headings(value: Any) -> Iterator[str]:
+    """A heading such as "Next steps" shows that the figures under it are proposals."""
+    if not isinstance(value, dict):
+        yield from _prose(value)
+        return
+    for key, item in value.items():
+        yield from (f"## {title(key)}", *_prose({key: item}))
+
+
 def _prose(value: Any) -> Iterator[str]:
     """What its authors wrote in their own words, as they did any quotation that is not found."""
     if isinstance(value, str):
@@ -210,4 +226,4 @@ def _prose(value: Any) -> Iterator[str]:
 def _quoted(source: Source) -> str:
     where = f", from line {source.line}" if source.line else ""
     code = f"{prompts.fenced(source.code)}\nIts output:\n" if source.code else ""
-    return f"## Source: {' '.join(source.name.split())}{where}\n{code}{prompts.fenced(source.text)}"
+    return f"## Source: {one_line(source.name)}{where}\n{code}{prompts.fenced(source.text)}"

@@ -232,7 +232,9 @@ class _Walk:
         assert rubric
         small = self.models(seat.model)[0].small
         wording = evaluation.grading(rubric, seat, small, *fact_check.likely_wording(small))
-        given = self.given([Selector("question"), Selector("files")])
+        given = self.given(
+            list(map(Selector, ("question", "files", *graded)))
+        )  # It may be an input.
         work = _Size(
             max(self.latest.get(name, 0) for name in graded),
             # The sources that it is shown have the room that a seat has for look-ups.

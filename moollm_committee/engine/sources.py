@@ -22,7 +22,8 @@ _NOT_ESTIMATES = ("confidence", "line", "page")
 def gather(context: Context, work: Collection[Entry]) -> Iterator[Source]:
     """As they stand at this round. On a resume, the journal has later ones too."""
     plan, state = context.plan, context.state
-    yield Source(QUESTION, plan.question, "given")
+    if plan.question_is_source:
+        yield Source(QUESTION, plan.question, "given")
     unshown = set(plan.unshown)
     for file in plan.files:
         if file.text and not file.is_hearsay:

@@ -170,6 +170,10 @@ class Outcome(Struct, frozen=True):
         """Why it has not finished, if it failed or paused."""
         return self.error.message if self.error else self.pending.prompt if self.pending else ""
 
+    @property
+    def is_only_a_grade(self) -> bool:
+        return self.result.get("outcome") == "graded"
+
     def headline(self, names: Names | None = None) -> str:
         """How it came out, in its protocol's own words, or by its tally or the name of its stop."""
         decision, names = self.decision, names or Names()
@@ -177,4 +181,6 @@ class Outcome(Struct, frozen=True):
             return f"{own} ({counted(decision.counts, names)})" if decision else str(own)
         if decision:
             return f"{decision.answer(names)} ({counted(decision.counts, names)})"
+        if self.evaluation and self.is_only_a_grade:
+            return "passes" if self.evaluation.passed else "does not pass"
         return str(self.result.get("outcome", "")).replace("_", " ")

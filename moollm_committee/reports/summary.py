@@ -26,7 +26,8 @@ def summary(outcome: Outcome, state: RunState, sources: bool = False) -> Iterato
         return
     values, style = Values(state), STATUS_STYLES.get(outcome.status, "yellow")
     if verdict := outcome.headline(values.names):
-        yield Line(f"Decision: {verdict}", f"bold {style}")
+        lead = "The work" if outcome.is_only_a_grade else "Decision:"
+        yield Line(f"{lead} {verdict}", f"bold {style}")
     yield Line(wording.standing(outcome), style)
     if failed := facts.failures(grade := outcome.evaluation):
         yield from (Line(""), Line(failed[0], "bold red"), Items(failed[1]))

@@ -57,6 +57,8 @@ def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
             yield f'The recommendation ("{names.of(choice)}") departs from the vote.'
         if 2 * decision.counts.get(ABSTAIN, 0) > sum(decision.counts.values()):
             yield "Most members abstained, so the vote settles little."
+    if outcome.evaluation and outcome.evaluation.checked is False:
+        yield "No sources were given, so no fact was checked. Give them with --file."
     if missing := sum(not it["found"] for it in citations_in(outcome.deliberation.more)):
         yield f"Code could not find {plural(missing, 'quotation')} that the result gives."
     if outcome.simulated:

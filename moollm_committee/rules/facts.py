@@ -49,7 +49,7 @@ class Facts(Struct, frozen=True, kw_only=True):
     claims: list[Claim] = []
     figures: list[TracedFigure] = []
     calculations: dict[str, Calculation] = {}  # Those that are a `source` above, by name.
-    checked: bool = False  # False if there was nothing to check the work against.
+    checked: bool | None = None  # False if there were no sources. The first release made no check.
 
     def without_source(self) -> list[str]:
         sourced = (STATED, CALCULATED, PROPOSED)

@@ -13,6 +13,7 @@ from moollm_committee.journal.store import Journal
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.options import BudgetOptions
 from moollm_committee.runs import forks
+from moollm_committee.runs.evaluate import with_work
 from moollm_committee.runs.fitting import fitted
 from moollm_committee.runs.options import RunOptions
 from moollm_committee.runs.planning import make_plan
@@ -55,6 +56,8 @@ class Client:
     def plan(self, options: RunOptions, parent: Plan | None = None) -> Plan:
         if "subject" in options:
             options = with_subject(options, self.library)
+        if "work" in options:
+            options = with_work(options, self.library)
         plan = make_plan(options, self.library, self.config, parent)
         return fitted(plan, lambda it: Preflight(it, self.config, self.gateway).costs)
 

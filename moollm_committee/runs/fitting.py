@@ -25,7 +25,9 @@ def fitted(plan: Plan, costs_of: Callable[[Plan], Costs]) -> Plan:
     if any(it.in_parts for it in blocks) and any(file.listing for file in plan.files):
         return _in_parts(plan, costs_of)
     sizes = {file.name: estimate_tokens(file.shown) for file in plan.files if file.text}
-    if sum(sizes.values()) <= _ALWAYS_SHOWN or "search" not in plan.all_tools:
+    # The evaluator needs no tools: code shows it the passages that bear on the work.
+    can_do_without = "search" in plan.all_tools or not plan.protocol.sees("files")
+    if sum(sizes.values()) <= _ALWAYS_SHOWN or not can_do_without:
         return plan
     costs = costs_of(plan)
     if not any(map(costs.window, {seat.model for seat in plan.seats.values()})):

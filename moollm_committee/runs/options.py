@@ -28,6 +28,8 @@ class RunOptions(Options, total=False):
     attachments: Sequence[Attachment]  # Files that are already in hand.
     notes: Sequence[str]  # What the user should know of them.
     subject: Subject
+    work: str  # The path of a document that is only to be graded.
+    question_is_source: bool
     confine: Path  # No file outside this folder is attached.
     withheld: Mapping[Path, str]  # More files that no seat may be shown, and why.
     cards: Sequence[str]  # Each replaces the member with the same id.

@@ -89,6 +89,9 @@ def make_plan(
         out=str(library.project / expand_home(out)) if (out := options.get("out")) else None,
         remember=options.get("remember", True),
         notes=tuple(notes),
+        question_is_source=options.get(
+            "question_is_source", "question" in options or not parent or parent.question_is_source
+        ),
         options=(parent.options if parent else {}) | stored(options),
         workspace=workspace.scope(options, library, (committee, protocol, rubric), parent),
         servers=tuple(

@@ -73,6 +73,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     options: dict[str, Any] = {}  # Those that are declared as `stored`.
     workspace: WorkspaceScope | None = None
     servers: tuple[str, ...] = ()  # Names of the user's MCP servers.
+    question_is_source: bool = True  # False if the user gave none, and code worded one.
     unshown: tuple[str, ...] = ()  # The files that do not fit in a prompt, and are only searched.
     parts: tuple[Part, ...] = ()  # Of the files under review, if one prompt cannot hold them.
 

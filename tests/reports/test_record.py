@@ -34,7 +34,14 @@ def test_the_verdict_comes_first_and_the_workings_last(committee, decided, forma
         *(QUESTION, "3 yes, 1 no, 1 abstain", "Confidence 65%", "They pay monthly."),
         *("The options", "Why", "The working", "case against", "Dissent", "Maya has a reason."),
         *("Key tensions", "What is unknown", "What would change", "Next steps"),
-        *("Frankie, Joe, Vic", "What was checked", "Attempt 1", "Attempt 2", "Transcript", "<details"),
+        *(
+            "Frankie, Joe, Vic",
+            "What was checked",
+            "Attempt 1",
+            "Attempt 2",
+            "Transcript",
+            "<details",
+        ),
         *("Opening statements", "openai/mock", "per-persona", "cost unknown"),
     )
 

@@ -144,7 +144,9 @@ class _Checker:
         if step.approval and [it.kind for it in step.returns.fields.values()] != ["bool"]:
             self.report((*at, "returns"), "an approval is one bool.", "Write {proceed: bool}.")
         if step.skips_rest and step.path == step.id:
-            self.report((*at, "skips_rest"), "this step is in no block.", "Use a stop to end a run.")
+            self.report(
+                (*at, "skips_rest"), "this step is in no block.", "Use a stop to end a run."
+            )
         if step.into == "options":
             fix = "Pass its reply to a step with compute: ballot and into: options."
             self.report((*at, "into"), "a reply cannot be the options.", fix)
