@@ -8,6 +8,7 @@ from importlib import metadata
 import pytest
 
 from moollm_committee import deliberate_async, resume_async
+from tests.support.checking import INVENTED, TERMS
 from tests.support.command import write
 from tests.support.debates import QUESTION, on
 from tests.support.reviewing import finding, repository, reviewers
@@ -248,3 +249,14 @@ async def test_a_review_reads_only_the_change_inside_the_folder(connect, folder,
     assert (result["status"], result["result"]["reviewed"]) == ("escalated", ["fees.py"])
     assert '"startLine": 1' in record["result"]
     assert not any("OUTSIDE" in seen.prompt or seen.model != "mock" for seen in server.requests)
+
+
+async def test_a_work_inside_the_folder_is_graded_against_its_sources(connect, folder):
+    write(folder / "memo.md", INVENTED)
+    write(folder / "terms.md", TERMS)
+    outside = str(write("secret.md", TERMS).resolve())
+    async with connect() as agent:
+        result = await agent("evaluate", work="memo.md", files=["terms.md"], wait=120)
+        assert "outside" in await agent.refusal("evaluate", work=outside)
+        assert "outside" in await agent.refusal("evaluate", work="memo.md", files=[outside])
+    assert (result["status"], result["evaluation"]["unsourced"]) == ("escalated", ["$1,500"])
