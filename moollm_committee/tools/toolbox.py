@@ -76,9 +76,9 @@ class Toolbox:
         return replace(output, versions={file: digests[file] for file in files if file in digests})
 
     async def aclose(self) -> None:
-        await self._calculator.aclose()
-        if self._files:
+        if self._files:  # First, since a run that is stopped may not finish the wait below.
             self._files.close()
+        await self._calculator.aclose()
 
     async def _use(self, call: ToolCall, allowed: dict[str, Tool], small: bool) -> ToolOutput:
         if call.name not in allowed:
