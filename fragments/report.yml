@@ -23,13 +23,14 @@ steps:
     sees: $sees
     prompt: >-
       $prompt Its reader has to sign it, and sees nothing of the debate. The vote came out
-      "{{ count.winner or 'undecided' }}". It must fit on two pages: 700 words in all at most, with
-      each point made once, in the field where it belongs. Use only what stood up to challenge, and
-      name no member and no vote count.
+      "{{ count.winner or 'undecided' }}". The memo must fit on two pages: at most 700 words in all,
+      with each point made once, in the field where it belongs. Use only what stood up to challenge.
+      Where votes came with conditions, keep those that the answer needs. Name no member and no vote
+      count.
 
       Every fact and figure will be checked against the sources, and one that fails sinks the memo.
-      A member's word is no source. Leave out what you cannot trace, or say plainly that it is an
-      assumption.
+      A member's word is no source, but a sum that follows from the sources is sound, and the checker
+      can redo it. Leave out what you cannot trace, or say plainly that it is an assumption.
     returns:
       choice: one of options + ([] if count.winner else ['undecided'])
       recommendation: text -- what to do, and the fact that decides it, in two or three sentences
@@ -46,7 +47,7 @@ steps:
         - 0..6
       working: optional text -- the sums behind the figures, short enough for a reader to redo
       case_against: >-
-        text -- the strongest objection, in its author's own terms and as its author would want it
+        text -- the strongest objection, in the terms of whoever made it and as they would want it
         put, with no rebuttal. If nobody objected, the best case for the runner-up
       key_tensions: [text -- two things that pull against each other. One or two will do, 1..8]
       evidence_gaps: [text -- an unknown that matters and how to find it out, 1..8]

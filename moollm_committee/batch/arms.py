@@ -150,7 +150,7 @@ def _with_inputs(options: RunOptions, inputs: Mapping[str, str], protocol: Proto
             message = f'an arm cannot set "{key}", which is no input of {protocol.name}.'
             raise InputError(message, suggest(key, [*KEYS, *known]))
     kept = {k: it for k, it in options.get("inputs", {}).items() if identifier(k) not in inputs}
-    return options | {"inputs": {**kept, **inputs}}
+    return options | RunOptions(inputs={**kept, **inputs})
 
 
 def _knowing_all(options: RunOptions, committee: Committee) -> RunOptions:

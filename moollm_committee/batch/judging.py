@@ -89,10 +89,13 @@ def _unsigned(outcome: Outcome, options: Sequence[str]) -> str:
     """An answer in the one form that every arm has, with no count, seat or grade to know it by."""
     said, decision = outcome.deliberation, outcome.decision
     winner = decision and (decision.winner or "undecided")
+    # A memo spreads over several fields what a single call says in one.
+    rest = (said.more.get(key) for key in ("conditions", "reasons", "working", "case_against"))
+    case = "\n".join(filter(None, map(outline, (said.recommendation, *rest))))
     return outline(
         {
             "answer": None if winner in outcome.models.keys() - set(options) else winner,
-            "reasons": said.recommendation or _anonymous(outcome.result),
+            "reasons": case or _anonymous(outcome.result),
         }
     )
 

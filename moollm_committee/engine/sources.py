@@ -10,6 +10,7 @@ from moollm_committee.journal.privacy import first_told
 from moollm_committee.plain_text import is_blank, outline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules.sources import PRIVATE, Source
+from moollm_committee.specs.protocols.types import EVALUATOR
 from moollm_committee.text import number
 
 QUESTION = "the question"
@@ -33,8 +34,12 @@ def gather(context: Context, work: Collection[Entry]) -> Iterator[Source]:
         if name := _name_of(entry, context, work):
             yield Source(name, outline(entry.value), "private" if entry.private else "quoted")
     earlier = [it for it in state.lookups_by(context.names) if it.round < context.round]
+    # Of an evaluator's scripts for one grade, only the last stood.
+    earlier = [
+        it for it in earlier if EVALUATOR not in it.seats or it is state.lookups[it.place][-1]
+    ]
     yield from _looked_up(context, earlier)
-    if numbers := _numbers(context):
+    if numbers := _numbers(context, work):
         yield Source("the committee's own counts and estimates", numbers, "quoted")
     for seat in plan.seats.values():
         for text in (*seat.card.knows, *(file.text for file in seat.private_files)):
@@ -92,7 +97,7 @@ def _knew_more(context: Context, lookup: LookedUp) -> bool:
     return any(since.get(seat, inf) <= lookup.round for seat in lookup.seats)
 
 
-def _numbers(context: Context) -> str:
+def _numbers(context: Context, work: Collection[Entry]) -> str:
     """Those that the protocol asked for as numbers, or computed, such as a panel's median."""
 
     def inside(value: Any) -> Iterator[str]:
@@ -104,5 +109,6 @@ def _numbers(context: Context) -> str:
             items = (item for key, item in value.items() if key not in _NOT_ESTIMATES)
             yield from inside(list(items))
 
-    made = (it for it in context.record.entries.values() if it.kind in ("turn", "computed"))
+    entries = context.record.entries.values()
+    made = (it for it in entries if it.kind == "computed" or (it.kind == "turn" and it not in work))
     return "\n".join(sorted(set(inside([it.value for it in made if not it.private]))))

@@ -1,7 +1,6 @@
 """The check of a result's facts, as people read it. Each opens onto what lies behind it."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from moollm_committee.journal.outcome import Evaluation
 from moollm_committee.reports.blocks import Block, Code, Fields, Folded, Items, Quote
@@ -48,35 +47,49 @@ def in_brief(found: Facts) -> str:
 
 
 def in_full(found: Facts, folded: bool) -> Block:
-    """The doubtful ones come first."""
+    """The doubtful ones come first. Unless `folded`, all that lies behind them is in sight."""
 
-    def item(summary: str, origin: Origin, context: str = "") -> Block:
-        behind = [("", it) for it in (context, *_behind(origin, found)) if it]
-        summary = one_line(f"{summary} ({origin.place})" if origin.source else summary)
+    def opening(summary: str, behind: Block) -> Block:
         if folded and behind:
-            return Folded(summary, Fields(behind))
-        # Unfolded, a calculation is given once, at the end.
-        return Fields([("", summary), *([("", f'"{origin.quote}"')] if origin.quote else [])])
+            return Folded(one_line(summary), behind)
+        return Fields([("", one_line(summary)), ("", behind)])
 
-    groups = {
-        f"Claims: {words.lower()}": [item(it.claim, it) for it in found.claims if it.status == key]
-        for key, words in _STATUSES.items()
-    } | {
-        f"Figures: {words.lower()}": [
-            item(it.figure, it, f"In the work: {it.sentence}")
-            for it in _distinct(found)
-            if it.basis == key
+    def claims(status: str) -> list[Block]:
+        chosen = (it for it in found.claims if it.status == status)
+        return [
+            opening(f"{it.claim} ({it.place})" if it.source else it.claim, _passage(it))
+            for it in chosen
+            if status != facts.SUPPORTED or it.source not in found.calculations
         ]
-        for key, words in _BASES.items()
-    }
+
+    def figures(basis: str) -> list[Block]:
+        chosen = [it for it in _distinct(found) if it.basis == basis]
+        behind = Fields([(it.figure, _passage(it) or it.sentence) for it in chosen])
+        return [opening(", ".join(it.figure for it in chosen), behind)] if chosen else []
+
     pairs: list[tuple[str, Block]] = [("", in_brief(found))]
+    groups = {f"Claims: {words.lower()}": claims(key) for key, words in _STATUSES.items()}
+    groups |= {
+        f"Figures: {words.lower()}": figures(key)
+        for key, words in _BASES.items()
+        if key != facts.CALCULATED
+    }
     pairs += [(label, Items(items)) for label, items in groups.items() if items]
-    if not folded:
-        pairs += [
-            (name.capitalize(), Fields([("", Code(it.code)), ("Output", Code(it.output))]))
-            for name, it in found.calculations.items()
-        ]
+    # Many facts rest on one calculation, so it is given once, right after them.
+    for name, it in found.calculations.items():
+        shown = Fields([("", Code(it.code)), ("Output", Code(it.output))])
+        parts = [Items(_resting_on(name, found)), opening("The calculation", shown)]
+        pairs.append((f"From {name}", Fields([("", part) for part in parts])))
     return Fields(pairs)
+
+
+def _resting_on(calculation: str, found: Facts) -> list[str]:
+    claims = (it for it in found.claims if it.source == calculation)
+    figures = ", ".join(it.figure for it in _distinct(found) if it.source == calculation)
+    return [
+        *(it.claim if it.status == facts.SUPPORTED else f"Not: {it.claim}" for it in claims),
+        *([f"Figures: {figures}"] if figures else []),
+    ]
 
 
 def _distinct(found: Facts) -> list[TracedFigure]:
@@ -86,11 +99,8 @@ def _distinct(found: Facts) -> list[TracedFigure]:
     return list(first.values())
 
 
-def _behind(origin: Origin, found: Facts) -> Iterator[Block]:
-    if origin.quote:
-        where = origin.place if origin.found else f"{origin.source}, where code did not find it"
-        yield Quote(origin.quote, where, doubtful=not origin.found)
-    if calculation := found.calculations.get(origin.source):
-        yield Fields([("Calculated", Code(calculation.code)), ("Output", Code(calculation.output))])
+def _passage(origin: Origin) -> Block:
     if origin.source == PRIVATE:
-        yield "Code matched it with private text, which the evaluator never saw."
+        return "Code matched it with private text, which the evaluator never saw."
+    where = origin.place if origin.found else f"{origin.source}, where code did not find it"
+    return origin.quote and Quote(origin.quote, where, doubtful=not origin.found)

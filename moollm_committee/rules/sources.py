@@ -51,8 +51,7 @@ class Sources:
     def of_quote(self, quote: str, named: str) -> Origin | None:
         """The right words under the wrong name are still the right words."""
         for source in sorted(self.all, key=lambda it: it.name != named):
-            place = citations.locate_among(quote, [Passage(source.name, 1, source.text)])
-            if place["found"]:
+            if (place := citations.locate(quote, source.text, ()))["found"]:
                 return source.origin(quote, place["line"])
         return None
 

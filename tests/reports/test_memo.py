@@ -51,7 +51,7 @@ def test_a_claim_leads_to_its_passage_and_a_figure_to_its_calculation(shown, for
 
     checked = re.split("Rubric scores|Opening statements", text.partition("What was checked")[2])[0]
     assert re.search(r"(?s)locked in\. \(terms.md, line 3\).{,120}The term has no exit", checked)
-    assert re.search(r"(?s)216,000 \(calculation 1\).*6000 \* 36", checked)
+    assert re.search(r"(?s)From calculation 1.{,80}216,000.{,200}6000 \* 36", checked)
 
 
 def test_the_options_stand_side_by_side(shown):

@@ -173,6 +173,8 @@ def test_the_place_is_the_first_source_and_its_best_line():
         ("print(round(1234.567, 1))", "1234.6", "…"),
         ("print(f'{1.5e6 / 1e6}M')", "1.5M", "…"),
         ("print(max(120,450))", "450", "…"),
+        ("print(cost(9), 6 * 1.5)", "1118 9.0", "1118 9.0"),
+        ("print('$9M', '9%')", "$9M 9%", "… …"),
         ("print(36, 13 * 73)", "36 949", "… 949"),
         ("print('15 January', 7 * 6)", "15 January 42", "… 42"),
         ("print(f'${1.05 ** 2:.1f}M')", "$1.1M", "$1.1M"),

@@ -14,6 +14,7 @@ from moollm_committee.rules.figures.rounding import LOOSEST, Hedge, intervals
 from moollm_committee.rules.figures.units import BARE, PERCENT, YEAR, Unit
 
 _NOISE = 1e-12  # Of binary fractions, as a share of a value.
+_IN_ANY_SCRIPT = set(range(13))  # As indexes and counts. A result that equals one is no echo.
 _NO_YEAR = 0  # A source's date without one. A figure's has None, which fits any year.
 _FRACTION = Unit("fraction")  # A bare number with decimals, which may be a percentage.
 
@@ -74,7 +75,10 @@ def results_of(code: str, output: str) -> str:
 
 
 def _is_echo(it: Quantity, typed: Sequence[float]) -> bool:
-    scales = (*it.scales, 0.01) if it.unit.kind == PERCENT.kind else it.scales
+    is_percent = it.unit.kind == PERCENT.kind
+    if not (is_percent or it.unit.is_money) and _IN_ANY_SCRIPT.issuperset(it.values):
+        return False
+    scales = (*it.scales, 0.01) if is_percent else it.scales
     for value, step in it.numerals:
         slack = min(step / 2, value * LOOSEST)
         if _nearest(typed, value, value, value) or any(
