@@ -51,11 +51,13 @@ steps:
             - 0..12
         lead_in: {findings.problem: The problem is that, findings.fix: "To fix it,"}
         small:
-          prompt: Find the line under review that is most likely to be a mistake. Say what goes wrong.
+          prompt: >-
+            A line that starts with + is new, and one that starts with - is gone.
+            Find the line under review that is most likely to be a mistake. Say what goes wrong.
           returns:
             findings:
               - {location: location, problem: 2 sentences, fix: sentence, title: phrase, severity: low | medium | high | critical}
-              - 0..2
+              - 0..1  # Its second is mostly its first again.
 
       - id: raised
         title: Findings

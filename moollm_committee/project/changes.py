@@ -23,7 +23,10 @@ CONTEXT_LINES = 8
 
 _NO_FILE = "000000"
 _NOT_FILES = {"120000": "is a link.", "160000": "is a submodule."}  # By git's modes.
-_GENERATED = ("*.lock", "*-lock.json", "*-lock.yaml", "go.sum", "*.min.js", "*.min.css", "*.js.map")
+_GENERATED = (
+    *("*.lock", "*-lock.json", "*-lock.yaml", "go.sum"),
+    *("*.min.js", "*.min.css", "*.js.map", "*.sarif"),
+)
 _SOURCE_CODE = (".html", ".htm")  # In a change, it is the markup that matters.
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color")
 # Paths are never patterns, the index is left as it is, and GIT_DIFF_OPTS would change the context.
@@ -115,6 +118,10 @@ def _read(change: _Change, screen: Screen, is_named: bool) -> Attachment:
     if why := screen.withheld(change.path):  # Reading may have shown it to be private.
         raise InputError(why)
     listing = Listing(_kind(change, screen), _rows(old.text, new.text), _is_converted(change.path))
+    if listing.kind == "changed" and not listing.rows:
+        raise InputError("differs only in its format, its line ends or a masked secret.")
+    if not (old.text or new.text):
+        raise InputError("is empty.")
     return Attachment(name, new.text, new.pages, listing=listing)
 
 

@@ -65,7 +65,7 @@ def remarks(finding: Finding, names: Names) -> Iterator[tuple[str, str]]:
     for it in finding["verdicts"]:
         if it["verdict"] in _VERDICTS:
             yield f"{names.get(it['seat'], it['seat'])} {_VERDICTS[it['verdict']]}", it["reason"]
-    for twin in finding["duplicates"]:
+    for twin in (it for it in finding["duplicates"] if it["problem"] != finding["problem"]):
         is_elsewhere = twin["line"] and (twin["file"], twin["line"]) != _place(finding)
         place = f", at {twin['file']}:{twin['line']}" if is_elsewhere else ""
         label = f"As {names.get(twin['seat'], twin['seat'])} put it"

@@ -200,7 +200,7 @@ def _judged(new: Sequence[Finding], replies: Sequence[Reply]) -> list[Finding]:
         verdict = Verdict(seat=seat, verdict=it["verdict"], reason=it["reason"])
         by_id[it["about"]]["verdicts"] = [*by_id[it["about"]]["verdicts"], verdict]
     for _, it in said:
-        one, other = by_id[it["about"]], by_id.get(it.get("same_as", "").strip().upper())
+        one, other = by_id[it["about"]], by_id.get(it.get("same_as", "").strip(" .").upper())
         if other and other is not one and it["verdict"] != "wrong":
             both = _merged(one, other)
             by_id = {id: both if old in (one, other) else old for id, old in by_id.items()}

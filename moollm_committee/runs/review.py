@@ -1,5 +1,6 @@
 """Turns what a user wants reviewed into the files, question and inputs of a run."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -98,7 +99,8 @@ def _files(project: Path, paths: Sequence[str], policy: Policy) -> _Gathered:
 
 def _change(project: Path, paths: Sequence[str], reference: str, policy: Policy) -> _Gathered:
     root = _root(project, policy)
-    if not commit(root, reference) and os.path.lexists(project / reference):
+    named = path_from(project, reference)
+    if named.is_relative_to(root) and os.path.lexists(named) and not commit(root, reference):
         paths, reference = [reference, *paths], "HEAD"  # As in: review --diff src
     within = [path_from(project, path) for path in paths]
     within = [path.parent.resolve() / path.name for path in within]
@@ -106,7 +108,11 @@ def _change(project: Path, paths: Sequence[str], reference: str, policy: Policy)
         if not path.is_relative_to(root):
             raise InputError(f'"{written}" lies outside {root}.', "Name a path in that folder.")
     revisions = resolve(root, reference)
-    attached = changed_files(root, revisions, within, policy)
+    # What the shell completed starts at the working folder, and the screen starts at the top.
+    exclude = [
+        str(path_from(project, it)) if it.startswith(("./", "../")) else it for it in policy.exclude
+    ]
+    attached = changed_files(root, revisions, within, dataclasses.replace(policy, exclude=exclude))
     about = f"the changes {'in' if revisions.end else 'since'} {reference}"
     about = "the uncommitted changes" if reference == "HEAD" else about
     if revisions.end not in ("", commit(root, "HEAD")):

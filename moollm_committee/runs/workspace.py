@@ -113,9 +113,10 @@ def stale_attachments(parent: RunState, fork: Plan) -> list[str]:
         with suppress(OSError, InputError):
             is_newer = (project / file.name).stat().st_mtime > parent.created
             if is_newer and attach([file.name], project).files != [file]:
+                remedy = "review it again" if file.listing else f"add --file {file.name}"
                 notes.append(
                     f"{file.name} has changed since run {parent.id}, and this fork has it as it "
-                    f"was. For today's, add --file {file.name}."
+                    f"was. For today's, {remedy}."
                 )
     return notes
 

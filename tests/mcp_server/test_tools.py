@@ -241,7 +241,6 @@ async def test_a_review_reads_only_the_change_inside_the_folder(connect, folder,
         for asked in (
             {"paths": ["../shop/cart.py"]},
             {"paths": ["../shop"], "diff": True},
-            {"diff": "../shop"},
             {"workspace": ".."},
         ):
             assert "lies outside" in await agent.refusal("review", **asked)

@@ -1,8 +1,10 @@
 """What `committee review --diff` reads from a repository, and what it says that it did not."""
 
+import re
 import shutil
 from pathlib import Path
 
+import docx
 import pytest
 
 from tests.support.command import write
@@ -11,6 +13,7 @@ from tests.support.reviewing import (
     DIVISION,
     UNGUARDED,
     commit,
+    finding,
     git,
     repository,
     reviewed,
@@ -32,7 +35,7 @@ def read(committee, server):
         assert code == 0, outcome
         result = outcome["result"]
         left_out = {it["file"]: it["reason"] for it in result["not_reviewed"]}
-        return result["reviewed"], left_out, "".join(it.prompt for it in server.requests[:1])
+        return result["reviewed"], left_out, min((it.prompt for it in server.requests), default="")
 
     return read
 
@@ -50,6 +53,29 @@ def test_a_change_that_cannot_be_read_does_not_pass_for_no_change(read, committe
     assert read() == ([], {"a.bin": "is a binary file."}, "")
     shown = committee("show", "last").out
     assert "Nothing was reviewed" in shown and "a.bin is a binary file." in shown
+
+
+def test_new_line_ends_are_not_worth_a_call(read):
+    repository()
+    Path("shop/cart.py").write_bytes(CART.replace("\n", "\r\n").encode())
+    files, left_out, _ = read()
+    assert files == [] and "line ends" in left_out["shop/cart.py"]
+
+
+def test_a_document_is_compared_by_its_text(read, committee, server):
+    def save(fee):
+        contract = docx.Document()
+        for clause in ("The term is one year.", f"The fee is {fee} a month."):
+            contract.add_paragraph(clause)
+        contract.save("terms.docx")
+
+    save(400)
+    repository()
+    save(900)
+    server.respond = reviewers(Ines=[finding(file="terms.docx", quote="The fee is 900 a month.")])
+    assert re.search(r"-\d\| The fee is 400 a month.\n\+\d\| The fee is 900", read()[2])
+    [result] = sarif(committee)["results"]
+    assert result["properties"]["found"] and "region" not in str(result["locations"])
 
 
 def test_before_the_first_commit_everything_is_new(read):
@@ -73,12 +99,13 @@ def test_each_kind_of_change(read):
     page = "<html><body><p onclick='go()'>Hi</p></body></html>"
     for name in ("-é *.html", "noise.log", "uv.lock", "logo.png", "docs/skip.md"):
         write(name, page)
+    write("empty.py", "")
     Path("link").symlink_to("run.sh")
     git("init", "nested")
     write("nested/a.txt", "a")
     files, left_out, prompt = read("--exclude", "docs/")
     assert files == ["-é *.html", "run.sh", "shop/basket.py", "shop/report.py"]
-    assert left_out.keys() == {"uv.lock", "logo.png", "docs/skip.md", "link", "nested"}
+    assert left_out.keys() == {"uv.lock", "logo.png", "docs/skip.md", "link", "nested", "empty.py"}
     for words in (
         "(renamed from shop/cart.py): shop/basket.py",
         "(deleted file): shop/report.py\n```\n-1| from cart import average",
@@ -118,6 +145,7 @@ def test_paths_limit_it_and_names_start_at_the_top(read, monkeypatch):
     assert read(".", "--diff")[0] == ["shop/cart.py", "shop/report.py"]
     assert read("report.py", "../notes.md", "--diff")[0] == ["notes.md", "shop/report.py"]
     assert read("--diff", "cart.py")[0] == ["shop/cart.py"]
+    assert read("--exclude", "./cart.py", "--exclude", "../notes.md")[0] == ["shop/report.py"]
 
 
 def test_a_reference_means_what_this_branch_did_and_a_range_only_its_commits(read):

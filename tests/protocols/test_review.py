@@ -1,7 +1,10 @@
+import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+import yaml
 
 from moollm_committee import InputError, review
 from tests.support.command import SMALL_MOCK, fields, speaker, task, write
@@ -9,7 +12,9 @@ from tests.support.debates import HOSTILE
 from tests.support.reviewing import (
     DIVISION,
     UNGUARDED,
+    commit,
     finding,
+    git,
     repository,
     reviewed,
     reviewers,
@@ -17,6 +22,7 @@ from tests.support.reviewing import (
 )
 from tests.support.server import Status, Use
 
+MANUAL = Path(__file__).parents[2] / "docs/review.md"
 WRONG = {"verdict": "wrong", "reason": "Nobody passes an empty cart."}
 
 
@@ -217,6 +223,27 @@ def test_code_in_a_fix_keeps_its_layout(committee, server):
     server.respond = reviewers(Ines=[finding() | {"fix": fix}])
     page = committee("review", "--format", "markdown", *committee.model).out
     assert "Guard it:\n\n```text\nif not items:\n    return 0\n```\n\nThen \\*test" in page
+
+
+def test_the_manuals_ci_recipe_and_python_run(committee, server, home, capsys):
+    examples = dict(reversed(re.findall(r"```(\w+)\n(.*?)```", MANUAL.read_text("utf-8"), re.S)))
+    git("update-ref", "refs/remotes/origin/main", "HEAD")
+    commit()
+    alias = {"model": "openai/mock", "api_base": server.url}
+    prices = {"MODEL": {"input": 1, "output": 1}}
+    write(
+        home / "config.yml",
+        json.dumps({"model": "MODEL", "aliases": {"MODEL": alias}, "prices": prices}),
+    )
+    server.respond = reviewers(Ines=[finding()])
+    steps = yaml.safe_load(examples["yaml"])["jobs"]["review"]["steps"]
+    lines = (it["run"] for it in steps if it.get("run", "").startswith("committee"))
+    typed = (line.replace("$GITHUB_BASE_REF", "main").partition(">")[0] for line in lines)
+    gate, summary = (committee(*shlex.split(line)[1:]) for line in typed)
+    assert (gate.code, len(json.loads(gate.out)["runs"][0]["results"])) == (3, 1)
+    assert "**Failed: 1 finding (1 high)**" in summary.out
+    exec(examples["python"].replace("examples/shop", "shop"), {})
+    assert capsys.readouterr().out.startswith("high shop/cart.py 8 An empty cart")
 
 
 def test_only_a_review_has_sarif(committee):

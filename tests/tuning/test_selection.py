@@ -77,7 +77,10 @@ async def test_the_projects_cards_are_candidates_and_their_text_is_literal(form,
         ({"include": ["maya"], "exclude": ["Maya"]}, "both included and excluded"),
         ({"exclude": ["frankie", "kit", "carmen", "priya"]}, "No optimist is left"),
         ({"include": ["joe", "tammy"], "size": 3}, "ask for 4 seats"),
-        ({"exclude": ["joe", "tammy", "vic", "gil", "kit"], "size": 9}, "only 8 candidates"),
+        (
+            {"exclude": ["joe", "tammy", "vic", "gil", "kit", "ines", "omar"], "size": 9},
+            "only 8 candidates",
+        ),
     ],
 )
 async def test_an_impossible_request_calls_no_model(form, server, options, says):
