@@ -130,7 +130,8 @@ def _coverage(outcome: Outcome) -> str:
     read, left_out = len(outcome.result.get("reviewed", ())), len(not_reviewed(outcome))
     counts = [read and f"{plural(read, 'file')} reviewed", left_out and f"{left_out:,} left out"]
     scope = ", ".join(it for it in counts if isinstance(it, str))
-    return " ".join(filter(None, [scope and f"{scope}.", outcome.result.get("note")]))
+    note = wording.standing(outcome) if outcome.evaluation else outcome.result.get("note")
+    return " ".join(filter(None, [scope and f"{scope}.", note]))
 
 
 def _tone(outcome: Outcome) -> str:

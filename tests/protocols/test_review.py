@@ -49,6 +49,15 @@ def test_reviews_are_blind_and_each_finding_is_put_to_the_others(committee, serv
     assert not any("Ines" in seen.prompt for seen in challenges if speaker(seen) != "Ines")
 
 
+def test_a_duplicate_is_shown_once_with_both_authors_words(committee, server):
+    twin = finding("The guard is gone", "low", quote="def average(items):") | {"problem": "Boom."}
+    same = {"Ines": [{"verdict": "stands", "same_as": "F1"}]}
+    server.respond = reviewers(same, Ines=[finding()], Omar=[twin])
+    shown = committee("review", *committee.model).out
+    assert "1 finding (1 high)" in shown and "raised by Ines, Omar; confirmed by Sasha" in shown
+    assert "As Omar put it in F2: The guard is gone (low, at shop/cart.py:7). Boom." in shown
+
+
 def test_sound_work_costs_one_call_each_and_still_has_the_key(committee, server):
     server.respond = reviewers()
     code, outcome = reviewed(committee, "--fail-on", "low")
@@ -182,6 +191,8 @@ def test_a_change_too_large_for_one_prompt_is_all_read(committee, server, home, 
         read = "".join(seen.prompt for seen in own)
         assert all(read.count(f"| {line}\n") == 1 for line in lines) and DIVISION in read
     assert max(len(seen.prompt) for seen in server.requests) < 8000 * 3
+    record = committee("show", "last").out
+    assert "Reviews, part 2 of" in record and "revises" not in record
 
 
 def test_one_that_would_take_too_many_parts_is_refused(committee, server, home):

@@ -45,6 +45,12 @@ def test_a_reviewer_can_say_that_two_are_one_and_both_wordings_are_kept():
     assert (one["raised_by"], one["duplicates"][0]["title"]) == (["bo", "ann"], "Crash")
 
 
+def test_the_id_of_a_duplicate_is_not_used_again():
+    raised = by(ann=[said("Crash", "high")], bo=[said("No guard")])
+    earlier = findings(raised, [judging("ann", "F2", "stands", "F1")])
+    assert findings(by(ann=[said("Leak", line=9)]), earlier=earlier)["latest"] == ["F3"]
+
+
 @pytest.mark.parametrize(
     ("verdicts", "status", "blocks"),
     [
