@@ -1,7 +1,10 @@
+import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+import yaml
 
 from moollm_committee import InputError, review
 from tests.support.command import SMALL_MOCK, fields, speaker, task, write
@@ -9,7 +12,9 @@ from tests.support.debates import HOSTILE
 from tests.support.reviewing import (
     DIVISION,
     UNGUARDED,
+    commit,
     finding,
+    git,
     repository,
     reviewed,
     reviewers,
@@ -17,6 +22,7 @@ from tests.support.reviewing import (
 )
 from tests.support.server import Status, Use
 
+MANUAL = Path(__file__).parents[2] / "docs/review.md"
 WRONG = {"verdict": "wrong", "reason": "Nobody passes an empty cart."}
 
 
@@ -41,6 +47,15 @@ def test_reviews_are_blind_and_each_finding_is_put_to_the_others(committee, serv
     asked = {speaker(seen): re.search(r"raised (.*?)\.", task(seen))[1] for seen in challenges}
     assert asked == {"Ines": "F2", "Sasha": "F1, F2", "Omar": "F1"}
     assert not any("Ines" in seen.prompt for seen in challenges if speaker(seen) != "Ines")
+
+
+def test_a_duplicate_is_shown_once_with_both_authors_words(committee, server):
+    twin = finding("The guard is gone", "low", quote="def average(items):") | {"problem": "Boom."}
+    same = {"Ines": [{"verdict": "stands", "same_as": "F1"}]}
+    server.respond = reviewers(same, Ines=[finding()], Omar=[twin])
+    shown = committee("review", *committee.model).out
+    assert "1 finding (1 high)" in shown and "raised by Ines, Omar; confirmed by Sasha" in shown
+    assert "As Omar put it in F2: The guard is gone (low, at shop/cart.py:7). Boom." in shown
 
 
 def test_sound_work_costs_one_call_each_and_still_has_the_key(committee, server):
@@ -176,6 +191,8 @@ def test_a_change_too_large_for_one_prompt_is_all_read(committee, server, home, 
         read = "".join(seen.prompt for seen in own)
         assert all(read.count(f"| {line}\n") == 1 for line in lines) and DIVISION in read
     assert max(len(seen.prompt) for seen in server.requests) < 8000 * 3
+    record = committee("show", "last").out
+    assert "Reviews, part 2 of" in record and "revises" not in record
 
 
 def test_one_that_would_take_too_many_parts_is_refused(committee, server, home):
@@ -217,6 +234,27 @@ def test_code_in_a_fix_keeps_its_layout(committee, server):
     server.respond = reviewers(Ines=[finding() | {"fix": fix}])
     page = committee("review", "--format", "markdown", *committee.model).out
     assert "Guard it:\n\n```text\nif not items:\n    return 0\n```\n\nThen \\*test" in page
+
+
+def test_the_manuals_ci_recipe_and_python_run(committee, server, home, capsys):
+    examples = dict(reversed(re.findall(r"```(\w+)\n(.*?)```", MANUAL.read_text("utf-8"), re.S)))
+    git("update-ref", "refs/remotes/origin/main", "HEAD")
+    commit()
+    alias = {"model": "openai/mock", "api_base": server.url}
+    prices = {"MODEL": {"input": 1, "output": 1}}
+    write(
+        home / "config.yml",
+        json.dumps({"model": "MODEL", "aliases": {"MODEL": alias}, "prices": prices}),
+    )
+    server.respond = reviewers(Ines=[finding()])
+    steps = yaml.safe_load(examples["yaml"])["jobs"]["review"]["steps"]
+    lines = (it["run"] for it in steps if it.get("run", "").startswith("committee"))
+    typed = (line.replace("$GITHUB_BASE_REF", "main").partition(">")[0] for line in lines)
+    gate, summary = (committee(*shlex.split(line)[1:]) for line in typed)
+    assert (gate.code, len(json.loads(gate.out)["runs"][0]["results"])) == (3, 1)
+    assert "**Failed: 1 finding (1 high)**" in summary.out
+    exec(examples["python"].replace("examples/shop", "shop"), {})
+    assert capsys.readouterr().out.startswith("high shop/cart.py 8 An empty cart")
 
 
 def test_only_a_review_has_sarif(committee):
