@@ -1,11 +1,12 @@
 """Any value of the record as plain text, chosen by the value's type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 from msgspec import convert
 
+from moollm_committee.rules import findings
 from moollm_committee.rules import graph_outline as graphs
 from moollm_committee.rules.facts import Facts
 from moollm_committee.rules.votes import UNDECIDED, label
@@ -31,6 +32,14 @@ def says_nothing(value: object) -> bool:
     if isinstance(value, list | tuple):
         return all(map(says_nothing, value))
     return is_blank(value.strip() if isinstance(value, str) else value)
+
+
+def citations_in(value: Any) -> Iterator[dict[str, Any]]:
+    if type_of(value) == "citation":
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from citations_in(item)
 
 
 def outline(value: Any, names: Names | None = None) -> str:
@@ -210,6 +219,7 @@ def _hang(text: str) -> str:
 _WRITERS: dict[str | None, Callable[[dict[str, Any], Names], str]] = {
     "citation": _citation,
     "evaluation": _critique,
+    "findings": lambda result, names: findings.outline(cast(findings.Findings, result)),
     "graph": lambda graph, names: graphs.outline(graph),
     "manifest": _manifest,
     "execution": _execution,

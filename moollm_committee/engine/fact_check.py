@@ -8,7 +8,6 @@ from typing import Any
 from msgspec.structs import asdict
 
 from moollm_committee.engine import prompts, statements
-from moollm_committee.engine.citing import citations_in
 from moollm_committee.engine.schemas import closed
 from moollm_committee.engine.sources import OWN_CALCULATION
 from moollm_committee.messages import Schema, ToolCall
@@ -19,6 +18,7 @@ from moollm_committee.rules.facts import Calculation, Claim, Facts, Origin, Trac
 from moollm_committee.rules.figures import Figure, stated
 from moollm_committee.rules.sources import Source, Sources, as_passages
 from moollm_committee.seat_names import SEAT_FIELDS
+from moollm_committee.text import one_line, title
 
 KEYS = ("claims", "figures", "calculation", "statements")  # Of the evaluator's reply.
 
@@ -30,7 +30,7 @@ First check its facts. List each claim about the world that it relies on or that
 repeat: terms, prices, events, statistics, what a document or a piece of code says. Give one fact \
 to an item, in the work's own words, and look hardest for one that no source holds. Its advice, \
 its judgements, what it says of the debate, and whatever it marks as unknown or assumed are not \
-claims.
+claims. A quotation that is marked NOT FOUND is one.
 - supported: a source says so. Copy the sentence or the row that does, exactly: code looks for it. \
 For a figure that had to be worked out, name the calculation instead.
 - contradicted: a source says otherwise. Copy that passage.
@@ -71,8 +71,8 @@ class FactCheck:
     def __init__(
         self, work: Sequence[Any], sources: Sources, pictures: Sequence[str], small: bool
     ) -> None:
-        self._work = work
-        self._text = "\n\n".join(_prose(list(work)))
+        self._text = "\n\n".join(text for value in work for text in _under_headings(value))
+        self._has_sources = bool(sources.all or pictures)
         self._sources = sources
         self._pictures = pictures
         self._small = small
@@ -85,7 +85,7 @@ class FactCheck:
         return [] if self._small else list(map(_quoted, self._sources.bearing_on(self._text, room)))
 
     def task(self) -> str:
-        if self._small:
+        if self._small or not self._has_sources:
             return ""
         has_private = any(it.reach == "private" for it in self._sources.all)
         listed = [_FIGURES, f"The figures: {json.dumps(self._untraced, ensure_ascii=False)}"]
@@ -98,6 +98,8 @@ class FactCheck:
 
     def fields(self) -> dict[str, Schema]:
         """Its part of the reply's schema. The first field, if there is one, must be answered."""
+        if not self._has_sources:
+            return {}
         if self._small:
             asked = statements.schema(self._statements)
             return {"statements": asked} if asked else {}
@@ -129,7 +131,7 @@ class FactCheck:
         ]:
             slips.append(f"Your calculation does not give {', '.join(dict.fromkeys(missed))}.")
         excused = {it.figure for it in figures.values() if it.basis != facts.NO_BASIS}
-        claims = [*self._judged(reply, sources), *_false_quotations(self._work, sources)]
+        claims = list(self._judged(reply, sources))
         for said in reply.get("claims", ()):
             claims.append(claim := self._verified(said, sources, excused))
             if said["status"] == facts.SUPPORTED != claim.status:
@@ -141,7 +143,10 @@ class FactCheck:
             if name in used and it.reach != "private"
         }
         found = Facts(
-            claims=claims, figures=list(figures.values()), calculations=calculations, checked=True
+            claims=claims,
+            figures=list(figures.values()),
+            calculations=calculations,
+            checked=self._has_sources,
         )
         return found, slips
 
@@ -150,7 +155,7 @@ class FactCheck:
         return statements.statements(self._text, as_passages(self._sources.all))
 
     def _judged(self, reply: dict[str, Any], sources: Sources) -> Iterator[Claim]:
-        asked = self._statements if self._small else []
+        asked = self._statements if self._small and self._has_sources else []
         for statement, _, passage in statements.judged(asked, reply.get("statements")):
             origin = sources.of_private_claim(statement.text)
             if passage:
@@ -197,24 +202,28 @@ def _traced(figure: Figure, sources: Sources, bases: dict[str, str]) -> TracedFi
     return TracedFigure(figure.written, figure.sentence, basis, **asdict(origin or Origin()))
 
 
-def _false_quotations(work: Sequence[Any], sources: Sources) -> Iterator[Claim]:
-    """The work's own citations that are in no source."""
-    for it in citations_in(work):
-        if not (it["found"] or sources.of_quote(it["quote"], it["file"])):
-            yield _claim(f"{it['file']} says: {it['quote']}", facts.UNSUPPORTED, None)
+def _under_headings(value: Any) -> Iterator[str]:
+    """A heading such as "Next steps" shows that the figures under it are proposals."""
+    if not isinstance(value, dict):
+        yield from _prose(value)
+        return
+    for key, item in value.items():
+        yield from (f"## {title(key)}", *_prose({key: item}))
 
 
 def _prose(value: Any) -> Iterator[str]:
-    """What its authors wrote in their own words."""
+    """What its authors wrote in their own words, as they did any quotation that is not found."""
     if isinstance(value, str):
         yield value
+    elif type_of(value) == "citation":
+        yield from [] if value["found"] else [value["quote"]]
     elif isinstance(value, list):
         yield from (text for item in value for text in _prose(item))
-    elif isinstance(value, dict) and type_of(value) != "citation":
+    elif isinstance(value, dict):
         yield from _prose([it for key, it in value.items() if key not in ("_type", *_NOT_PROSE)])
 
 
 def _quoted(source: Source) -> str:
     where = f", from line {source.line}" if source.line else ""
     code = f"{prompts.fenced(source.code)}\nIts output:\n" if source.code else ""
-    return f"## Source: {' '.join(source.name.split())}{where}\n{code}{prompts.fenced(source.text)}"
+    return f"## Source: {one_line(source.name)}{where}\n{code}{prompts.fenced(source.text)}"

@@ -51,6 +51,7 @@ class Material(NamedTuple):
 
     given: int  # The question, the files and other inputs.
     heard: Mapping[str, int] = {}  # By name.
+    part: int = 0  # Of a review. Each shows other files.
 
     @property
     def tokens(self) -> int:
@@ -147,8 +148,11 @@ class _Walk:
                 if certain:
                     break
                 continue
-            for _ in range(step.repeat if isinstance(step, StepBlock) else 1):
+            outer = self.context.part
+            for part in self.context.parts_for(step) if isinstance(step, StepBlock) else [outer]:
+                self.context.show_part(part)
                 onward, ended = self.step(step)
+                self.context.show_part(outer)
                 if ended or onward is None:
                     stopped = max(stopped, through + ended, key=len)
                 if onward is None and certain:
@@ -202,7 +206,7 @@ class _Walk:
             (self.longest_total if s.every else self.longest).get(s.name, 0) for s in step.sees
         )
         alike = {s.name: n for s, n in heard.items() if s.scope == "any" and not step.anonymous}
-        material = Material(given.likely, alike)
+        material = Material(given.likely, alike, self.context.part)
         sees_files = any(selector.name == "files" for selector in step.sees)
 
         @cache
@@ -228,7 +232,9 @@ class _Walk:
         assert rubric
         small = self.models(seat.model)[0].small
         wording = evaluation.grading(rubric, seat, small, *fact_check.likely_wording(small))
-        given = self.given([Selector("question"), Selector("files")])
+        given = self.given(
+            list(map(Selector, ("question", "files", *graded)))
+        )  # It may be an input.
         work = _Size(
             max(self.latest.get(name, 0) for name in graded),
             # The sources that it is shown have the room that a seat has for look-ups.

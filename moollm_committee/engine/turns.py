@@ -68,7 +68,7 @@ def shown(
         if entry.id in cache:
             continue
         if entry.name == "files":
-            cache[entry.id] = prompts.files(context.plan)
+            cache[entry.id] = prompts.files(context.plan_in_view)
         else:
             texts = prompts.material(entry, context.title_of(entry), mask.on(entry.value), names)
             cache[entry.id] = [Text(text, shared=True) for text in texts]
@@ -100,7 +100,9 @@ class SeatTurn:
         )
         # A member vouches for what she cites. A clerk may pass on what code has already found.
         reports = seat != HUMAN and not context.seat(seat).member
-        citable = Citable(context.plan, self._lookups, [it.value for it in view] if reports else [])
+        citable = Citable(
+            context.plan_in_view, self._lookups, [it.value for it in view] if reports else []
+        )
         self._schemas = SchemaBuilder(self.lookup("options") or (), citable, self.value)
 
     def call(self) -> Call:

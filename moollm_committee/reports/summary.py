@@ -6,7 +6,7 @@ from itertools import starmap
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import money
-from moollm_committee.reports import facts, memo, wording
+from moollm_committee.reports import facts, memo, review, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Line, Round, Section, Table
 from moollm_committee.reports.colours import STATUS_STYLES
 from moollm_committee.reports.disclosure import Disclosure
@@ -21,9 +21,13 @@ def summary(outcome: Outcome, state: RunState, sources: bool = False) -> Iterato
 
     With `sources`, each claim is given with the passage behind it.
     """
+    if review.is_review(state.plan):
+        yield from review.summary(outcome, state)
+        return
     values, style = Values(state), STATUS_STYLES.get(outcome.status, "yellow")
     if verdict := outcome.headline(values.names):
-        yield Line(f"Decision: {verdict}", f"bold {style}")
+        lead = "The work" if outcome.is_only_a_grade else "Decision:"
+        yield Line(f"{lead} {verdict}", f"bold {style}")
     yield Line(wording.standing(outcome), style)
     if failed := facts.failures(grade := outcome.evaluation):
         yield from (Line(""), Line(failed[0], "bold red"), Items(failed[1]))

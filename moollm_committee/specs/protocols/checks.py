@@ -124,6 +124,8 @@ class _Checker:
                 self.expression(step.prompt, (*at, "prompt"), self.visible(step), template=True)
             case StepBlock():
                 self.expression(step.until, (*at, "until"), self.everything)
+                if step.in_parts and (step.repeat > 1 or step.until):
+                    self.report(at, "every part is read once.", "Remove repeat and until.")
                 if step.fusable:
                     self.fusable(step, at)
             case Stop():
@@ -142,7 +144,9 @@ class _Checker:
         if step.approval and [it.kind for it in step.returns.fields.values()] != ["bool"]:
             self.report((*at, "returns"), "an approval is one bool.", "Write {proceed: bool}.")
         if step.skips_rest and step.path == step.id:
-            self.report((*at, "skips_rest"), "this step is in no block.", "Use a stop to end a run.")
+            self.report(
+                (*at, "skips_rest"), "this step is in no block.", "Use a stop to end a run."
+            )
         if step.into == "options":
             fix = "Pass its reply to a step with compute: ballot and into: options."
             self.report((*at, "into"), "a reply cannot be the options.", fix)
