@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.command import YES_OR_NO
+
 
 class Batches:
     """`committee batch` on the server's model, from questions.jsonl into out/."""
@@ -18,7 +20,8 @@ class Batches:
 
     def arguments(self, *more, protocol="vote"):
         chosen = ("--protocol", protocol, "--size", "3") if protocol else ()
-        return ["batch", "questions.jsonl", "--out", "out", *self.committee.model, *chosen, *more]
+        given = [*self.committee.model, *YES_OR_NO, *chosen, *more]
+        return ["batch", "questions.jsonl", "--out", "out", *given]
 
     def __call__(self, *more, **chosen):
         return self.committee(*self.arguments("--json", *more, **chosen))

@@ -11,6 +11,7 @@ from moollm_committee.cli import main
 from tests.support.server import schema_in
 
 SMALL_MOCK = "aliases: {openai/mock: {model: openai/mock, profile: small}}"  # For config.yml.
+YES_OR_NO = ("--option", "yes", "--option", "no")  # With these, no call sets the ballot.
 
 
 @dataclass
