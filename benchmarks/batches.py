@@ -20,7 +20,8 @@ from benchmarks.ratio import Ratio, report
 IN_FLIGHT = 50
 DELAY = 1.0
 DEBATE = ("--protocol", "quick")
-ONE_CALL = ("--protocol", "solo")  # A run's own overhead, with nothing to spread it over.
+# A run's own overhead, with nothing to spread it over.
+ONE_CALL = ("--protocol", "solo", "--option", "yes", "--option", "no")
 
 
 class Cost(NamedTuple):

@@ -45,7 +45,8 @@ def measure() -> list[Ratio]:
             for tokens in TEXT_TOKENS:
                 with rules(DELAY) as server:
                     server.respond = lambda seen, tokens=tokens: reply(seen, tokens)
-                    one, _ = asyncio.run(billed(server, protocol="solo", rubric="none"))
+                    solo = billed(server, protocol="solo", rubric="none", options=["yes", "no"])
+                    one, _ = asyncio.run(solo)
                     run, cost = asyncio.run(billed(server))
                     name = f"Billed input over one call's, {server.model}, texts of {tokens} tokens"
                     detail = f"({len(server.charges)} calls, ${cost:.2f} with output)"

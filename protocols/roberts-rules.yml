@@ -14,12 +14,12 @@ steps:
       Call the meeting to order and state the business before it, briefly and with no view of your own.
       {% if minutes %}Say what the earlier minutes decided that bears on it.{% else %}There are no
       earlier minutes.{% endif %}
-      {% if not options %}Its form is yes_or_no if it proposes one thing or asks whether something is
-      so, and open if it asks for a suggestion or for a choice among alternatives.{% endif %}
+      {% if not options %}It asks "whether" only if a plain yes or no would answer it, and not if it
+      seeks a suggestion or a choice among alternatives.{% endif %}
     lead_in: The meeting will come to order. The business before us is
     returns:
+      asks: one of ['whether', 'which', 'what', 'how'] if not options
       statement: text
-      form: one of ['yes_or_no', 'open'] if not options
   - id: offering
     fusable: true
     steps:
@@ -29,7 +29,7 @@ steps:
         sees: [question, files, lessons, options, call_to_order]
         prompt: >-
           Word a motion that
-          {% if options and options != ['yes', 'no'] %}adopts the option that you prefer{% elif options or call_to_order.form == 'yes_or_no' %}puts the question itself to the vote, so that aye means yes to it{% else %}answers the question with one definite action{% endif %}.
+          {% if options and options != ['yes', 'no'] %}adopts the option that you prefer{% elif options or call_to_order.asks == 'whether' %}puts the question itself to the vote, so that aye means yes to it{% else %}answers the question with one definite action{% endif %}.
           Make it specific enough to act on. Then say whether you move it. Moving it only opens the debate, and you may vote against it.
         lead_in: {text: I move that we}
         returns:

@@ -14,7 +14,7 @@ from moollm_committee.mcp_server.service import Service
 from moollm_committee.mcp_server.tools import build
 from moollm_committee.options import Options, declared
 from moollm_committee.tui.commands.registry import COMMANDS
-from tests.support.command import speaker, write
+from tests.support.command import YES_OR_NO, speaker, write
 from tests.support.debates import QUESTION, on
 
 CHOSEN = {"size": 2, "exclude": ["old.md"], "effort": "low", "files": ["notes"]}
@@ -100,17 +100,17 @@ def test_a_choice_can_be_a_programs_own_enum(server):
 
 
 def test_a_stored_option_outlasts_a_pause_and_can_change_at_it(committee, server):
-    paused = deliberate(QUESTION, **on(server, size=2, effort="low", max_calls=2))
-    resume(paused.run, max_calls=4)
+    paused = deliberate(QUESTION, **on(server, size=2, effort="low", max_calls=3))
+    resume(paused.run, max_calls=5)
     resume(paused.run, max_calls=99, effort="high")
     assert committee("fork", "last", "--rubric", "technical-plan").code == 0
     efforts = [seen.body["reasoning_effort"] for seen in server.requests]
-    assert efforts == ["low"] * 4 + ["high"] * (4 + 1)
+    assert efforts == ["low"] * 5 + ["high"] * (4 + 1)
 
 
 def test_the_flag_goes_before_an_aliass_effort(committee, server):
     committee("config", "alias", "m", "openai/x", "--api-base", server.url, "--effort", "low")
-    committee("ask", QUESTION, "--protocol", "solo", "--model", "m", "--effort", "high")
+    committee("ask", QUESTION, "--protocol", "solo", *YES_OR_NO, "--model", "m", "--effort", "high")
     assert [seen.body["reasoning_effort"] for seen in server.requests] == ["high"]
 
 

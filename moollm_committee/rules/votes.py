@@ -15,7 +15,7 @@ _AUXILIARY = "should|shall|is|are|was|were|do|does|did|can|could|will|would|has|
 _INTERROGATIVE = "what|which|who|whom|where|when|why|how"
 # In doubt, a sentence goes on: past a line break, and past a dot as in "U.S.", "vs." or "Prof.".
 _SENTENCE_END = re.compile(
-    r"(?:(?<=[!?])|(?<=[a-z]{5}\.)|(?<= [a-z]{4}\.)|(?<=\d\.)|(?<=\d[a-z]\.))\s+(?![\sa-z])|\n[ \t]*\n"
+    r"(?:(?<=[!?])|(?<=[a-z]{4}\.)|(?<=\d\.)|(?<=\d[a-z]\.))\s+(?![\sa-z])|\n[ \t]*\n"
 )
 
 

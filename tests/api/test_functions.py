@@ -49,7 +49,7 @@ async def test_blocking_calls_work_inside_a_running_loop(server):
     finished = mc.resume(paused.run, max_calls=99)
 
     assert (paused.status, finished.status) == ("paused", "accepted")
-    assert len(server.requests) == finished.data["usage"]["calls"] == 17
+    assert len(server.requests) == finished.data["usage"]["calls"] == 18
     assert mc.resume("last") == finished
 
 
@@ -133,7 +133,7 @@ def test_bad_input_raises_before_any_call(server, options, remedy):
 
 def test_a_batch_is_not_paid_for_twice(project, server):
     (project / "questions.csv").write_text("question,answer\nIs it?,yes\nWas it?,no\n")
-    options = on(server, protocol="solo", out="results")
+    options = on(server, protocol="solo", options=["yes", "no"], out="results")
 
     summary = mc.run_batch("questions.csv", **options)
     calls = len(server.requests)

@@ -15,7 +15,7 @@ from moollm_committee.batch.ledger import Ledger
 from moollm_committee.batch.options import Batch
 from moollm_committee.batch.running import run_batch
 from moollm_committee.specs.library import SHIPPED
-from tests.support.command import fields, speaker
+from tests.support.command import YES_OR_NO, fields, speaker
 from tests.support.server import Status
 
 APPROVAL = """
@@ -289,7 +289,8 @@ def test_a_dry_run_says_what_the_budget_buys_and_touches_nothing(batch, committe
     assert preview["first_row"]["files"] == {"context": "Small print."}
     assert list(preview["modes"]) == ["per-persona", "speed-of-light"]
     for mode, row in preview["modes"].items():
-        asked = committee.ask(*options, "--protocol", "quick", "--size", 3, "--mode", mode).json
+        same = ("--protocol", "quick", "--size", 3, "--mode", mode, *YES_OR_NO)
+        asked = committee.ask(*options, *same).json
         assert row["rows_in_budget"] == 110 // asked["calls"]
     assert "The budget buys about" in committee(*batch.arguments(*options)).out
     assert not server.requests

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from moollm_committee.runs import Client, RunOptions
-from tests.support.command import speaker, write
+from tests.support.command import YES_OR_NO, speaker, write
 
-QUICK = ("--protocol", "quick", "--size", 3)
+QUICK = ("--protocol", "quick", "--size", 3, *YES_OR_NO)
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_a_fork_repeats_what_the_chair_did_and_when(server, fork):
                 model="openai/mock",
                 api_base=server.url,
             )
-            run = await client.start(client.plan(options), client.caps({"max_calls": 3}))
+            run = await client.start(client.plan(options), client.caps({"max_calls": 4}))
             await run.advance()
             run.calibrate("maya", "paranoia", 2)
             run.say("REMARK", to="joe")

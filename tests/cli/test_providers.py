@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from tests.support.command import speaker, task, write
+from tests.support.command import YES_OR_NO, speaker, task, write
 from tests.support.dialects import DIALECTS
 from tests.support.server import CutOff, Refusal, Reset, Status
 
-QUICK = ("--protocol", "quick")
+QUICK = ("--protocol", "quick", *YES_OR_NO)
 
 
 @pytest.mark.parametrize("code", [401, 402, 404])

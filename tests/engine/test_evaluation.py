@@ -69,7 +69,7 @@ def test_there_are_two_revisions_by_default(committee, server):
     server.respond = lambda seen: failing_grade(seen) if speaker(seen) == "evaluator" else None
     worst = committee.ask("--dry-run", "--max-lookups", 0).json["worst_case_calls"]
     assert committee.ask().json["evaluation"]["attempts"] == 3
-    assert len(server.requests) == worst == 42
+    assert len(server.requests) == worst == 43
 
 
 @pytest.mark.parametrize("reply", ["{}", '{"answer": {"reason": "Pass."}}'])

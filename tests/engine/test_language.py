@@ -28,6 +28,11 @@ VALUES = {
         ("['a'] is within(votes | map(attribute='by'))", True),
         ("1 if nothing", None),
         ("'It costs $1.5m. Should we buy a.com? Be brief.' | gist", "Should we buy a.com?"),
+        (
+            "'It rains. Should the U.S. Navy\\nhire Dr. Lee?' | gist",
+            "Should the U.S. Navy hire Dr. Lee?",
+        ),
+        ("'Which is it, Go vs. Rust?' | gist", "Which is it, Go vs. Rust?"),
         ("'Should we go?' | forms", ["yes_or_no"]),
         ("'It rains. What now?' | forms", ["open"]),
         ("'Should we buy or lease?' | forms", ["yes_or_no", "open"]),

@@ -122,9 +122,10 @@ async def test_a_run_outlasts_the_request_that_started_it(connect, server, gate)
         after = await agent("get_run", run=listed["run"], after=during["turns"])
 
     assert (during["status"], after["status"]) == ("running", "accepted")
-    assert [turn["round"] for turn in during["new_turns"]] == ["Opening statements"] * 5
+    heard_so_far = [turn["round"] for turn in during["new_turns"]]
+    assert heard_so_far == ["Framing", *["Opening statements"] * 5]
     assert after["new_turns"][0]["round"] == "Cross-examination"
-    assert len(server.requests) == 17
+    assert len(server.requests) == 18
 
 
 async def test_a_run_can_be_stopped_and_outlasts_the_server(connect, gate):
@@ -177,7 +178,7 @@ async def test_one_budget_covers_every_run(connect, server):
 
     assert [it["status"] for it in (first, second, again)] == ["accepted", "paused", "paused"]
     assert "only a person can raise it" in again["next"]
-    assert len(server.requests) == 17
+    assert len(server.requests) == 18 + 1  # The second run has its ballot.
 
 
 async def test_nothing_outside_the_folder_is_read_or_written(connect, project, folder, server):

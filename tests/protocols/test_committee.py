@@ -18,11 +18,11 @@ def voting(first, last):
     return respond
 
 
-def test_passing_first_time_takes_28_calls_and_gives_the_output_format(committee, server):
+def test_passing_first_time_takes_29_calls_and_gives_the_output_format(committee, server):
     result = committee.ask()
     said = result.json["deliberation"]
     assert (result.code, result.json["status"]) == (0, "accepted")
-    assert result.json["usage"]["calls"] == len(server.requests) == 28
+    assert result.json["usage"]["calls"] == len(server.requests) == 29
     assert said["positions"] == {
         m: {"stance": "support", "confidence": 1.0, "choice": "yes"} for m in MEMBERS
     }
@@ -31,15 +31,15 @@ def test_passing_first_time_takes_28_calls_and_gives_the_output_format(committee
     assert yaml.safe_load(committee("show", "last", "--format", "yaml").out) == result.json
 
 
-def test_speed_of_light_makes_the_same_entries_in_three_calls(committee):
+def test_speed_of_light_makes_the_same_entries_in_four_calls(committee):
     def places():
         return {call["place"] for call in committee("audit", "last", "--json").json["calls"]}
 
     committee.ask()
     turns = places()
     fused = committee.ask("--mode", "speed-of-light").json
-    assert (fused["usage"]["calls"], fused["simulated"]) == (3, True)
-    report = committee("audit", "last", "--json").json["calls"][1]
+    assert (fused["usage"]["calls"], fused["simulated"]) == (4, True)
+    report = committee("audit", "last", "--json").json["calls"][2]
     debate = {place for place in turns if place.startswith("debate/")}
     assert len(debate) == 26 and debate <= set(report["saw"])
     assert "not independent votes" in committee("show", "last").out
@@ -48,7 +48,7 @@ def test_speed_of_light_makes_the_same_entries_in_three_calls(committee):
 def test_openings_are_blind_and_later_rounds_hear_them(committee, server):
     server.respond = lambda seen: {"statement": f"MARK-{speaker(seen)}."}
     committee.ask()
-    openings, later = server.requests[:5], server.requests[5:26]
+    openings, later = server.requests[1:6], server.requests[6:27]
     assert len(later) == 21
     assert not any("MARK-" in seen.prompt for seen in openings)
     assert all(f"MARK-{name.title()}." in seen.prompt for seen in later for name in MEMBERS)
@@ -78,30 +78,6 @@ def test_a_tie_is_undecided(committee, server):
     assert outcome["decision"]["winner"] is None
     assert outcome["deliberation"]["positions"]["vic"]["stance"] == "need_data"
     assert "Decision: undecided" in committee("show", "last").out
-
-
-def test_an_open_question_has_its_options_framed_first(committee, server):
-    server.respond = lambda seen: {
-        "options": ["Postgres", "SQLite"],
-        "vote": "SQLite (conditional)",
-    }
-    outcome = committee.ask(question="Which database suits us?").json
-    assert outcome["decision"]["counts"] == {"Postgres": 0, "SQLite": 5}
-    assert outcome["deliberation"]["positions"]["joe"]["stance"] == "conditional"
-
-
-@pytest.mark.parametrize(
-    "protocol", ["adversarial-committee", "quick", "solo", "vote", "pool-facts"]
-)
-@pytest.mark.parametrize("first", [["Yes", "No"], ["SQLite", "sqlite"]])
-def test_an_open_question_is_never_put_as_yes_or_no(committee, server, protocol, first):
-    server.respond = lambda seen: {
-        "options": ["Postgres", "SQLite"] if "was sent back" in seen.prompt else first
-    }
-    options = ("--protocol", protocol, "--rubric", "none", "--size", 2)
-    outcome = committee.ask(*options, question="Which database suits us?").json
-    assert list(outcome["decision"]["counts"]) == ["Postgres", "SQLite"]
-    assert "yes or no" not in server.requests[0].prompt
 
 
 def test_a_small_models_second_vote_recalls_the_question_and_the_first(committee, server, home):

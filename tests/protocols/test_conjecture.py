@@ -153,5 +153,5 @@ def test_lessons_are_queued_and_only_accepted_ones_reach_later_runs(
     server.respond = lambda seen: None
     server.requests.clear()
     committee.ask("--protocol", "quick")
-    assert "avoid Plan 1" in server.requests[0].prompt
-    assert "avoid Plan 2" not in server.requests[0].prompt
+    assert "avoid Plan 1" in server.requests[1].prompt
+    assert "avoid Plan 2" not in server.requests[1].prompt

@@ -130,7 +130,10 @@ def test_the_console_takes_it_and_a_word_to_one_member_unsettles_it(
 
 @pytest.mark.parametrize(
     ("vote", "second"),
-    [("yes (support)", {"case_against"}), ("no (oppose)", {"cross_examination", "final_positions"})],
+    [
+        ("yes (support)", {"case_against"}),
+        ("no (oppose)", {"cross_examination", "final_positions"}),
+    ],
 )
 def test_at_speed_of_light_the_openings_are_a_call_of_their_own(committee, server, vote, second):
     server.respond = lambda seen: {"opening_statements": {"joe": {"vote": vote}}}
@@ -150,7 +153,9 @@ def test_the_dry_run_counts_the_longer_way(committee, given, calls):
 
 @pytest.mark.parametrize(("mode", "paid"), [((), [3, 8]), (LIGHT, [4, 3])])
 def test_a_fork_can_go_either_way(committee, server, mode, paid):
-    for (before, after), calls in zip([("all", "as-needed"), ("as-needed", "all")], paid, strict=True):
+    for (before, after), calls in zip(
+        [("all", "as-needed"), ("as-needed", "all")], paid, strict=True
+    ):
         committee.ask("--protocol", "quick", "--size", 3, *mode, "--set", f"rounds={before}")
         server.requests.clear()
         fork = committee("fork", "last", "--set", f"rounds={after}", "--json").json

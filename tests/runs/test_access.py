@@ -16,7 +16,7 @@ from moollm_committee.git import git
 from moollm_committee.specs.library import SHIPPED
 from moollm_committee.specs.yaml.documents import Document
 from tests.support import codex
-from tests.support.command import speaker, write
+from tests.support.command import YES_OR_NO, speaker, write
 from tests.support.protocols import PROTOCOLS
 from tests.support.server import Server
 
@@ -200,17 +200,17 @@ def test_a_fork_at_another_endpoint_is_a_fork_with_another_model(committee, serv
     first = committee.ask("--protocol", "vote").json["run"]
     assert committee("fork", first, "--api-base", server.url + "/").code == 0
     assert committee("fork", first, "--api-base", other.url).code == 0
-    assert (len(server.requests), len(other.requests)) == (5, 5)
+    assert (len(server.requests), len(other.requests)) == (6, 6)
 
     committee("config", "alias", "work", "openai/mock", "--api-base", server.url)
     committee("ask", "Should we?", "--protocol", "vote", "--model", "work")
     committee("config", "alias", "work", "openai/mock", "--api-base", other.url)
-    assert (committee("fork", "last").code, len(other.requests)) == (0, 10)
+    assert (committee("fork", "last").code, len(other.requests)) == (0, 12)
 
 
 def test_a_batch_tells_one_name_at_two_endpoints_apart(committee, server, other):
     committee("config", "alias", "work", "openai/mock", "--api-base", other.url)
-    batch = ["batch", write("q.txt", "Should we?"), "--protocol", "solo", "--json"]
+    batch = ["batch", write("q.txt", "Should we?"), "--protocol", "solo", *YES_OR_NO, "--json"]
     both = committee(*batch, "--out=a", *committee.model, "--compare=model=work", "--judge=none")
     assert (len(both.json["arms"]), len(server.requests), len(other.requests)) == (2, 1, 1)
     moved = committee(*batch, "--out=a", *committee.model[:2], "--api-base", other.url)
@@ -226,7 +226,7 @@ def test_a_codex_seat_has_no_tool_servers_and_works_in_the_runs_folder(
         mcp_servers.mail.command = "send-mail"
     """
     write(Path(os.environ["CODEX_HOME"], "config.toml"), settings)
-    seat = ["--protocol", "solo", "--model", "codex/chosen", "--max-calls", 0]
+    seat = ["--protocol", "solo", *YES_OR_NO, "--model", "codex/chosen", "--max-calls", 0]
     assert committee("ask", "Should we?", *seat).code == 4
     monkeypatch.chdir(home)
     assert committee("resume", "last", "--max-calls", 1).code == 0
@@ -242,7 +242,9 @@ def test_a_codex_seat_has_no_tool_servers_and_works_in_the_runs_folder(
 def test_a_codex_token_is_not_put_on_a_command_line(committee, codex_calls):
     settings = 'model_provider = "a"\nmodel_providers.a.experimental_bearer_token = "made-up"'
     write(Path(os.environ["CODEX_HOME"], "config.toml"), settings)
-    result = committee("ask", "Should we?", "--protocol", "solo", "--model", "codex/chosen")
+    result = committee(
+        "ask", "Should we?", "--protocol", "solo", *YES_OR_NO, "--model", "codex/chosen"
+    )
     assert (result.code, codex_calls()) == (2, [])
     assert "Use env_key" in result.err and "made-up" not in result.err
 

@@ -134,7 +134,7 @@ def test_a_server_that_reports_no_usage_cannot_pass_the_cap(committee, server):
 def test_a_cap_of_twice_the_true_cost_is_enough(committee, server):
     true = committee.ask("--protocol", "quick").json["usage"]["cost"]
     result = committee.ask("--protocol", "quick", "--max-cost", 2 * true)
-    assert (result.code, result.json["usage"]["calls"]) == (0, 17)
+    assert (result.code, result.json["usage"]["calls"]) == (0, 18)
 
 
 @pytest.mark.parametrize("mode", ["per-persona", "speed-of-light"])

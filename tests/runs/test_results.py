@@ -100,7 +100,7 @@ def test_a_card_that_is_read_again_keeps_what_was_set_on_top_of_it(committee, se
         server.requests.clear()
         assert committee("fork", "last", "--card", "maya").code == 0
         assert [seen.model for seen in server.requests] == ["hers"] * expected_calls
-    prompt = committee("audit", "last", "--call", 2).out
+    prompt = committee("audit", "last", "--call", 3).out
     kept = ("NEW VOICE", "NEW FACT", "- SET", "IN A FILE", "ADDED", "Rigour 9/10")
     assert [it for it in kept if it not in prompt] == [] and "OLD" not in prompt
 

@@ -4,7 +4,7 @@ import pytest
 
 from moollm_committee.engine import prompts
 from moollm_committee.specs.library import SHIPPED
-from tests.support.command import speaker, write
+from tests.support.command import YES_OR_NO, speaker, write
 from tests.support.protocols import PROTOCOLS, arguments, finish
 
 TWO_STEPS = """
@@ -109,7 +109,7 @@ def test_a_new_pass_mark_or_no_rubric_costs_nothing(committee, paid, mode):
 def test_an_aliass_new_setting_asks_again(committee, paid, server, home, setting):
     alias = f"aliases:\n  mine:\n    model: openai/mock\n    api_base: {server.url}\n"
     write(home / "config.yml", alias)
-    committee("ask", "Should we?", "--protocol", "solo", "--model", "mine")
+    committee("ask", "Should we?", "--protocol", "solo", *YES_OR_NO, "--model", "mine")
     write(home / "config.yml", f"{alias}    {setting}")
     assert (paid(), paid()) == (["Adviser"], [])
 
@@ -117,5 +117,5 @@ def test_an_aliass_new_setting_asks_again(committee, paid, server, home, setting
 def test_a_reply_that_was_sent_back_is_reused_with_its_retry(committee, paid, server):
     replies = iter(["No JSON."])
     server.respond = lambda seen: next(replies, None)
-    assert committee.ask("--protocol", "solo").json["usage"]["calls"] == 2
+    assert committee.ask("--protocol", "solo", *YES_OR_NO).json["usage"]["calls"] == 2
     assert paid() == []

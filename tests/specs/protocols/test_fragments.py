@@ -46,7 +46,8 @@ def test_it_is_as_if_its_steps_were_written_there(project):
 def test_a_users_fragment_runs_beside_a_shipped_one(committee, server):
     protocol("use: framing", "{USE: Probe, With: {role: clerk}}")
     assert committee.ask("--protocol", "mine").code == 0
-    [seen] = server.requests
+    framing, seen = server.requests
+    assert "Set the ballot" in framing.prompt
     assert speaker(seen) == "Clerk" and "Is the price over" in seen.prompt
     assert "probe" in [it["name"] for it in committee("list", "--json").json["fragments"]]
 
