@@ -1,9 +1,10 @@
-"""How often an embedded model's claim check agrees with people's labels.
+"""How often an embedded model's claim check agrees with the labels.
 
-    python -m benchmarks.claims CLAIMS.jsonl dev|test [MODEL]
+    python -m benchmarks.claims CLAIMS.jsonl dev|test|altered [MODEL]
 
 Each line has a `split`, a `claim`, the `passage` that it cites, and `expected`, which is `yes` if
 that supports the whole claim. A claim is put as a work, and passes unless a statement in it fails.
+The split `altered` is in `altered.jsonl`, whose false claims have the words of true ones.
 """
 
 import asyncio
@@ -22,7 +23,7 @@ from moollm_committee.record import Passage
 from moollm_committee.specs.config import Config
 from tests.support.calling import Recorder
 
-WORD_OVERLAP = {"dev": 74, "test": 35}  # What it gets right, of 100 and of 50.
+WORD_OVERLAP = {"dev": 74, "test": 35, "altered": 12}  # What it gets right, of 100, 50 and 24.
 
 
 async def passes(backend: Embedded, work: str, source: str) -> bool:

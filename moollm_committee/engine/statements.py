@@ -22,7 +22,7 @@ MOST_STATEMENTS = 8
 LENGTH = 400  # Characters, of a statement or of all its passages.
 
 _CANDIDATES = 8  # Passages, for each statement.
-_LEAST_OVERLAP = 0.4  # Passages with fewer of a statement's words than this seldom support it.
+_LEAST_OVERLAP = 0.5  # Passages with fewer of a statement's words than this seldom support it.
 
 
 class Statement(NamedTuple):

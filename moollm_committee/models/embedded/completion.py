@@ -20,7 +20,7 @@ from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.models.failures import TOO_LONG_REMEDY
 
 TEMPERATURE = 0.5  # At the usual 0.8, a small model wanders.
-ODDS_FOR_YES = 3  # A small model leans towards yes whatever it is asked.
+ODDS_FOR_YES = 3  # Asked about the material, a small model leans towards yes.
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,8 @@ class Completion:
         for token in stream.first_tokens:
             chance[token["token"].strip().lower()] += math.exp(token["logprob"])
         usage = self._usage(stream.prompt_tokens, 1, stream.timings["cache_n"])
-        return chance["yes"] > ODDS_FOR_YES * chance["no"], usage
+        odds = 1 if question.apart else ODDS_FOR_YES
+        return chance["yes"] > odds * chance["no"], usage
 
     def _messages_for(self, question: LoneQuestion) -> list[Message]:
         """`question` in the task's place, after the shared material, or else with nothing."""
