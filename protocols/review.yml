@@ -46,7 +46,7 @@ steps:
             - location: location
               problem: text -- the case that sets it off, and the harm, in a few sentences
               fix: text -- the smallest change that mends it
-              title: phrase -- the fault itself, in under twelve words
+              title: text -- the fault itself, in under twelve words
               severity: low | medium | high | critical
             - 0..12
         lead_in: {findings.problem: The problem is that, findings.fix: "To fix it,"}

@@ -30,20 +30,20 @@ First check its facts. List each claim about the world that it relies on or that
 repeat: terms, prices, events, statistics, what a document or a piece of code says. Give one fact \
 to an item, in the work's own words, and look hardest for one that no source holds. Its advice, \
 its judgements and inferences, what it says of the debate, and whatever it marks as unknown or \
-assumed are not claims. A quotation that is marked NOT FOUND is one.
+assumed are not claims. Any quotation in it that is marked NOT FOUND is one.
 - supported: a source says so. Copy the sentence or the row that does, exactly: code looks for it. \
-For a figure that had to be worked out, name the calculation, and leave the quote empty.
+For a figure that had to be worked out, give the calculation as the source, and no quote.
 - contradicted: a source says otherwise. Copy that passage.
 - unsupported: no source says so, however likely it sounds.
 - general: common knowledge that any expert would grant. A statistic, a study, or anything about \
 the parties to this case never is.
-The sources are the question, the files, and whatever is headed "Source" above."""
+The sources are the question, the files, and any section above that is headed "Source"."""
 _FIGURES = f"""\
 Code found no source for the figures below. Give the basis of each.
 - {facts.CALCULATED}: it follows from the sources. Work out all of these in "calculation", a \
 Python script with no imports but math. Start from the sources' own numbers, never from the \
-work's, and print each result in full, with a label. Code runs it and compares, and takes no \
-number that is written in the script for a result. To rest a claim on it, \
+work's, and print each result in full, with a label. Code runs it and compares, allowing \
+for rounding. A number that is written in the script does not count as a result. To rest a claim on it, \
 give "{OWN_CALCULATION}" as the source.
 - {facts.PROPOSED}: the work's own proposal, target or threshold, and not a statement of fact.
 - {facts.ASSUMED}: an estimate or a scenario that the work plainly marks as its own.
