@@ -155,7 +155,7 @@ class WorkerOptions(TypedDict, total=False):
 
 class BatchOptions(_DebateOptions, ResumeOptions, WorkerOptions, total=False):
     compare: Annotated[Sequence[str], Option(
-        "Also run these committees, protocols or settings, such as solo,vote+size=match.", "ARM,...")]
+        "Also run these committees, protocols or modes, such as solo,vote+size=match.", "ARM,...")]
     judge: Annotated[str | None, Option("Compares arms where nothing is expected.", "MODEL|none")]
     question: Annotated[str | None, Option('Build it from columns: "Renew {Client}?"', "TEXT")]
     sheet: Annotated[str | None, Option("The workbook's sheet.", "NAME")]
