@@ -61,7 +61,8 @@ def findings(
         raise ValueError(f"fail_on is one of {', '.join(SEVERITIES)}")
     replies, kept = as_list(raised), earlier["findings"] if earlier else []
     new = _distinct(_finding(it, reply["by"]) for reply in replies for it in reply["findings"])
-    last = max((int(it["id"][1:]) for it in kept), default=0)
+    taken = [it["id"] for it in kept] + [twin["id"] for it in kept for twin in it["duplicates"]]
+    last = max((int(id[1:]) for id in taken if id), default=0)
     for n, finding in enumerate(new, last + 1):
         finding["id"] = f"F{n}"
     waiting = new if verdicts is None else []
@@ -200,7 +201,7 @@ def _judged(new: Sequence[Finding], replies: Sequence[Reply]) -> list[Finding]:
         verdict = Verdict(seat=seat, verdict=it["verdict"], reason=it["reason"])
         by_id[it["about"]]["verdicts"] = [*by_id[it["about"]]["verdicts"], verdict]
     for _, it in said:
-        one, other = by_id[it["about"]], by_id.get(it.get("same_as", "").strip().upper())
+        one, other = by_id[it["about"]], by_id.get(it.get("same_as", "").strip(" .").upper())
         if other and other is not one and it["verdict"] != "wrong":
             both = _merged(one, other)
             by_id = {id: both if old in (one, other) else old for id, old in by_id.items()}
