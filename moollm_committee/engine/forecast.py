@@ -222,6 +222,8 @@ class _Walk:
             return call._replace(lookups=self.lookups([step], seat.model), sees_files=sees_files)
 
         speakers = self.speakers(step)
+        if step.for_small_models:
+            speakers = [id for id in speakers if self.models(self.plan.seats[id].model)[0].small]
         self.count(len(speakers))
         calls = list(map(expected, speakers))
         self.publish({step.id, step.name}, calls)

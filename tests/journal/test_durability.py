@@ -13,7 +13,7 @@ import pytest
 
 from moollm_committee.journal.store import Journal
 from tests.support import processes
-from tests.support.command import speaker, write
+from tests.support.command import YES_OR_NO, speaker, write
 from tests.support.looking import inquiry, looking, results
 from tests.support.protocols import PROTOCOLS, arguments, finish
 from tests.support.server import Use
@@ -70,7 +70,7 @@ def held(committee, server, project):
         free.wait(60) and None if speaker(seen) == "Clerk" and "held" in seen.prompt else None
     )
     process = processes.start(
-        "ask", "Should it be held?", *QUICK[2:], *committee.model, log=project / "log"
+        "ask", "Should it be held?", *QUICK[2:], *YES_OR_NO, *committee.model, log=project / "log"
     )
     wait_until(lambda: len(server.requests) == 16, process)
     yield process, free

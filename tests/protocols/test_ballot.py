@@ -12,7 +12,7 @@ NEEDS = {name: f"{name} needs the accounts." for name in ("Frankie", "Joe", "Vic
 
 
 def framed(options):
-    return {"asks": "which", "names_of_all_options": options}
+    return {"asks": "which", "options": options}
 
 
 def four_abstain(seen):
@@ -41,6 +41,15 @@ def test_the_clerk_decides_what_a_question_asks(committee, server, protocol):
 def test_an_open_question_is_never_put_as_yes_or_no(committee, server, first):
     server.respond = lambda seen: framed(SIX if "was sent back" in seen.prompt else first)
     assert list(committee.ask("--protocol", "solo").json["decision"]["counts"]) == SIX
+
+
+def test_a_small_model_lists_the_alternatives_in_a_call_of_their_own(committee, server, home):
+    assert committee.ask("--dry-run").json["calls"] == 29
+    write(home / "config.yml", SMALL_MOCK)
+    assert committee.ask("--dry-run").json["calls"] == 30
+    server.respond = lambda seen: {"asks": "which", "names_of_all_options": SIX[:3]}
+    assert list(committee.ask("--protocol", "solo").json["decision"]["counts"]) == SIX[:3]
+    assert list(map(fields, server.requests[:2])) == [{"asks"}, {"names_of_all_options"}]
 
 
 def test_a_long_list_of_alternatives_reaches_the_ballot(committee, server):

@@ -25,12 +25,12 @@ async def test_the_page_folds_follows_the_theme_fits_a_phone_and_prints_in_full(
         assert requests == [page.url]
 
         await page.emulate_media(media="print")
-        assert "revises 11" in await page.inner_text("main")
+        assert "revises 12" in await page.inner_text("main")
         await page.emulate_media(media="screen")
-        assert "revises 11" not in await page.inner_text("main")
+        assert "revises 12" not in await page.inner_text("main")
 
         await page.locator("summary", has_text="Second thoughts").click()
-        await page.get_by_role("link", name="revises 11").click()
+        await page.get_by_role("link", name="revises 12").click()
         await page.locator("#entry-11").wait_for()
 
         light = await page.evaluate(BACKGROUND)

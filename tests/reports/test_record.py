@@ -58,15 +58,15 @@ def test_entries_are_numbered_with_their_revisions_and_branches(decided):
     record = decided.render()
 
     numbers = [int(n) for n in re.findall(r"^\*\*(\d+)\.", record, re.MULTILINE)]
-    assert numbers == list(range(1, 27))
-    assert "**19. Maya** · no (70% sure) · *revises 11*" in record
-    assert "**11. Maya** · no (70% sure)\n" in record
+    assert numbers == list(range(1, 28))
+    assert "**20. Maya** · no (70% sure) · *revises 12*" in record
+    assert "**2. Maya** · no (70% sure)\n" in record
     for format in READABLE:
         assert in_order(
             decided.render(format),
             "5 parallel branches from the question",
-            "5 parallel branches from 1–5",
-            "revises 11",
+            "5 parallel branches from 2–6",
+            "revises 12",
         )
 
 
@@ -96,7 +96,7 @@ def test_every_protocol_has_a_record(server, protocol):
 
 def test_a_failed_run_says_why_and_keeps_its_debate(server):
     server.respond = lambda seen: Status(401, "Bad key.") if speaker(seen) == "Clerk" else None
-    result = deliberate(QUESTION, **on(server))
+    result = deliberate(QUESTION, **on(server, options=["yes", "no"]))
 
     for format in READABLE:
         record = " ".join(result.render(format).split())

@@ -233,7 +233,7 @@ class _Reader:
             small=self.small_form(keys.get("small", {}), returns, (*at, "small")),
             tools=tools,
             max_lookups=keys.get("max_lookups", definitions.USUAL_LOOKUPS) if tools else 0,
-            **_given(keys, *passed, "skips_rest"),
+            **_given(keys, *passed, "skips_rest", "for_small_models"),
         )
 
     def tools(self, keys: dict[str, Any], at: Location) -> tuple[str, ...]:

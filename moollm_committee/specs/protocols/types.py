@@ -108,6 +108,7 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     tools: tuple[str, ...] = ()  # Of `definitions.TOOLS`.
     max_lookups: int = 0
     skips_rest: bool = False  # If it runs, the later steps of its block do not.
+    for_small_models: bool = False  # No other is expected to meet its `when`.
 
     def worded_for(self, small: bool) -> "Ask":
         if not small:
