@@ -94,7 +94,9 @@ async def test_the_page_follows_runs_without_losing_the_readers_place(server):
             await page.goto(url)
             assert await page.inner_text("h1") == "Waiting for a run"
 
-            run = asyncio.create_task(deliberate_async(QUESTION, **on(server)))
+            run = asyncio.create_task(
+                deliberate_async(QUESTION, **on(server, options=["yes", "no"]))
+            )
             await page.locator("#entry-5").wait_for()
             assert await page.text_content(".status") == "running"
             assert HOSTILE in await page.inner_text("#entry-1")

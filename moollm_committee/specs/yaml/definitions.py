@@ -210,7 +210,7 @@ STEPS: dict[str, Definition] = {
         "temperature": number("Sampling temperature, for seats that set none.", min=0, max=2),
         "skips_rest": flag("If this step runs, the later steps of its block are skipped."),
         "for_small_models": flag(
-            "Only they should need this step, so it is forecast for no other."
+            "Only they should need it, so it is forecast for no other."
         ),
     },
     "compute": {
