@@ -31,7 +31,7 @@ async def test_the_page_folds_follows_the_theme_fits_a_phone_and_prints_in_full(
 
         await page.locator("summary", has_text="Second thoughts").click()
         await page.get_by_role("link", name="revises 12").click()
-        await page.locator("#entry-11").wait_for()
+        await page.locator("#entry-12").wait_for()
 
         light = await page.evaluate(BACKGROUND)
         await page.emulate_media(color_scheme="dark")

@@ -12,7 +12,12 @@ from tests.support.command import speaker
 from tests.support.looking import READ, inquiry, looking, office
 from tests.support.server import Stall, Status
 
-QUICK = {"protocol": "quick", "size": 3, "question": "Should we take Client X?"}
+QUICK = {
+    "protocol": "quick",
+    "size": 3,
+    "question": "Should we take Client X?",
+    "options": ["yes", "no"],
+}
 HOSTILE = "[/dim] [b + \x1b[2J"
 
 
@@ -24,7 +29,7 @@ async def test_a_newcomer_gets_to_a_verdict_with_enter_alone(console, server):
         for hint in ("Enter puts", "Enter for DEBATE", "Enter for SYNTH", "Enter for EVALUATE"):
             await me.sees(hint)
             await me.press("enter")
-        await me.sees("Decision: yes", r"[/dim] [b + \x1b[2J", "▲▲ yes", "Total (≥", "11 calls")
+        await me.sees("Decision: yes", r"[/dim] [b + \x1b[2J", "▲▲ yes", "Total (≥", "12 calls")
         assert me.session.run.state.plan.question == "Is [/b] this wise?"
 
         await me.enter("FORK rubric none")
