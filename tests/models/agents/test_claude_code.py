@@ -11,7 +11,7 @@ from moollm_committee.specs.config import Config, Price
 from tests.support import claude_code
 from tests.support.calling import ballot
 from tests.support.claude_code import calls
-from tests.support.command import write
+from tests.support.command import YES_OR_NO, write
 
 PLANNING = ("ask", "Make login return 401.", "--protocol", "adversarial-planning", "--json")
 
@@ -22,7 +22,9 @@ def claude(monkeypatch):
 
 
 def test_a_seat_only_reads_and_takes_no_settings_from_any_folder(committee, project):
-    result = committee("ask", "Should we?", "--protocol", "solo", "--model", "claude-code/opus")
+    result = committee(
+        "ask", "Should we?", "--protocol", "solo", *YES_OR_NO, "--model", "claude-code/opus"
+    )
     [call] = calls()
     assert (result.code, call["model"], call["cwd"]) == (0, "opus", str(project))
     assert (call["tools"], call["permission_mode"]) == (["Read", "Glob", "Grep"], "dontAsk")
@@ -221,7 +223,7 @@ def test_the_stand_in_refuses_a_flag_that_the_docs_do_not_list(claude):
 def test_a_seat_is_asked_to_list_its_lookups_in_a_workspace(committee, project):
     (project / "office").mkdir()
     flags = ("--model", "claude-code", "--workspace", "office", "--max-lookups", 1)
-    assert committee("ask", "Should we?", "--protocol", "solo", *flags).code == 0
+    assert committee("ask", "Should we?", "--protocol", "solo", *YES_OR_NO, *flags).code == 0
     query, answer = calls()
     assert "look_ups" in str(query["json_schema"]) and "- read_file:" in query["prompt"]
     assert "## You looked up" in answer["prompt"] and "reason" in str(answer["json_schema"])
