@@ -49,7 +49,7 @@ async def measure(path: Path, split: str, model: str = "local") -> list[Ratio]:
         f"{right} of {total}; passed {counts[False, True]} that are not supported, "
         f"and failed {counts[True, False]} that are"
     )
-    target = (WORD_OVERLAP[split] + 1) / total
+    target = round((WORD_OVERLAP[split] + 1) / total, 2)
     return [Ratio("Claims judged as labelled", right / total, target, at_least=True, detail=detail)]
 
 
