@@ -1,13 +1,19 @@
 """Any value of the record as plain text, chosen by the value's type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
+from msgspec import convert
+
+from moollm_committee.rules import findings
 from moollm_committee.rules import graph_outline as graphs
+from moollm_committee.rules.facts import Facts
 from moollm_committee.rules.votes import UNDECIDED, label
 from moollm_committee.seat_names import SEAT_FIELDS, Names
 from moollm_committee.text import number, title
+
+_PUT_RIGHT = "Correct each of these, show where it comes from, or take it out:"
 
 
 def type_of(value: object) -> str | None:
@@ -26,6 +32,14 @@ def says_nothing(value: object) -> bool:
     if isinstance(value, list | tuple):
         return all(map(says_nothing, value))
     return is_blank(value.strip() if isinstance(value, str) else value)
+
+
+def citations_in(value: Any) -> Iterator[dict[str, Any]]:
+    if type_of(value) == "citation":
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from citations_in(item)
 
 
 def outline(value: Any, names: Names | None = None) -> str:
@@ -107,6 +121,8 @@ def _tally(tally: dict[str, Any], names: Names) -> str:
 def _critique(evaluation: dict[str, Any], names: Names) -> str:
     """What a committee needs in order to revise: reasons and missed checks, but no scores."""
     lines = ["Start again: it is far from passing."] if evaluation["rejected"] else []
+    if failures := convert(evaluation, Facts).failures():
+        lines += [_PUT_RIGHT, *(f"- {it}" for it in failures), "By the rubric:"]
     for name, criterion in evaluation["criteria"].items():
         lines.append(f"- {title(name)}: {_hang(criterion['reason'])}")
         lines += (f"  Not met: {check}" for check in criterion["missed"])
@@ -203,6 +219,7 @@ def _hang(text: str) -> str:
 _WRITERS: dict[str | None, Callable[[dict[str, Any], Names], str]] = {
     "citation": _citation,
     "evaluation": _critique,
+    "findings": lambda result, names: findings.outline(cast(findings.Findings, result)),
     "graph": lambda graph, names: graphs.outline(graph),
     "manifest": _manifest,
     "execution": _execution,

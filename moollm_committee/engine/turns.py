@@ -22,7 +22,7 @@ from moollm_committee.record import Entry, Selector
 from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols import expressions
-from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES
+from moollm_committee.specs.protocols.filters import FILE_TEXTS, NAMES, UNSHARED
 from moollm_committee.specs.protocols.isolation import find_leak, inputs_read
 from moollm_committee.specs.protocols.types import REMARKS, SEAT_NAMES, Ask
 from moollm_committee.specs.yaml.definitions import LEAD_INS
@@ -68,7 +68,7 @@ def shown(
         if entry.id in cache:
             continue
         if entry.name == "files":
-            cache[entry.id] = prompts.files(context.plan)
+            cache[entry.id] = prompts.files(context.plan_in_view)
         else:
             texts = prompts.material(entry, context.title_of(entry), mask.on(entry.value), names)
             cache[entry.id] = [Text(text, shared=True) for text in texts]
@@ -98,7 +98,11 @@ class SeatTurn:
         self._given: dict[str, Any] = (
             {} if seat == HUMAN else seat_scope(context, step, seat) | {"target": target}
         )
-        citable = Citable(context.plan, self._lookups)
+        # A member vouches for what she cites. A clerk may pass on what code has already found.
+        reports = seat != HUMAN and not context.seat(seat).member
+        citable = Citable(
+            context.plan_in_view, self._lookups, [it.value for it in view] if reports else []
+        )
         self._schemas = SchemaBuilder(self.lookup("options") or (), citable, self.value)
 
     def call(self) -> Call:
@@ -142,14 +146,16 @@ class SeatTurn:
 
     @cached_property
     def schema(self) -> Schema:
-        return self._schemas.schema(self.step.returns) or closed({})
+        """What any model's reply must fit. A small one may be asked for fewer fields."""
+        whole, short = self.schema_for(small=False), self.step.worded_for(small=True).returns.fields
+        return whole | {"required": [name for name in whole["required"] if name in short]}
 
     def task(self, small: bool = False) -> str:
         return self.text(self.step.worded_for(small).prompt)
 
     def schema_for(self, small: bool) -> Schema:
         if not small:
-            return self.schema
+            return self._schemas.schema(self.step.returns) or closed({})
         builder = replace(self._schemas, small=True)
         schema = builder.schema(self.step.worded_for(small).returns) or closed({})
         for path, template in self.step.lead_ins.items():
@@ -210,7 +216,7 @@ class SeatTurn:
     def lookup(self, name: str) -> Any:
         if name == NAMES:
             return self.context.names | {label: label for label in self.mask.labels.values()}
-        if name == FILE_TEXTS:
+        if name in (FILE_TEXTS, UNSHARED):
             return self.context.lookup(name)
         if name in ("me", "next", "target"):
             return self.mask.labels.get(self._given[name], self._given[name])

@@ -8,7 +8,10 @@ from importlib import metadata
 import pytest
 
 from moollm_committee import deliberate_async, resume_async
+from tests.support.checking import INVENTED, TERMS
+from tests.support.command import write
 from tests.support.debates import QUESTION, on
+from tests.support.reviewing import finding, repository, reviewers
 
 mcp = pytest.importorskip("mcp", reason="the mcp extra is not installed")
 
@@ -119,9 +122,10 @@ async def test_a_run_outlasts_the_request_that_started_it(connect, server, gate)
         after = await agent("get_run", run=listed["run"], after=during["turns"])
 
     assert (during["status"], after["status"]) == ("running", "accepted")
-    assert [turn["round"] for turn in during["new_turns"]] == ["Opening statements"] * 5
+    heard_so_far = [turn["round"] for turn in during["new_turns"]]
+    assert heard_so_far == ["Framing", *["Opening statements"] * 5]
     assert after["new_turns"][0]["round"] == "Cross-examination"
-    assert len(server.requests) == 17
+    assert len(server.requests) == 18
 
 
 async def test_a_run_can_be_stopped_and_outlasts_the_server(connect, gate):
@@ -174,7 +178,7 @@ async def test_one_budget_covers_every_run(connect, server):
 
     assert [it["status"] for it in (first, second, again)] == ["accepted", "paused", "paused"]
     assert "only a person can raise it" in again["next"]
-    assert len(server.requests) == 17
+    assert len(server.requests) == 18 + 1  # The second run has its ballot.
 
 
 async def test_nothing_outside_the_folder_is_read_or_written(connect, project, folder, server):
@@ -226,3 +230,33 @@ def test_a_missing_extra_or_folder_names_the_remedy(committee, monkeypatch):
         refused = committee("mcp")
         assert refused.code == 2
         assert 'pip install "moollm-committee[mcp]"' in refused.err
+
+
+async def test_a_review_reads_only_the_change_inside_the_folder(connect, folder, server):
+    repository()
+    write("shop/cart.py", "OUTSIDE = 1\n")
+    write(folder / "fees.py", "fee = price * 100\n")
+    server.respond = reviewers(Ines=[finding(file="fees.py", quote="fee = price * 100")])
+    async with connect() as agent:
+        result = await agent("review", diff="main", fail_on="high", wait=120, model="openai/other")
+        record = await agent("get_record", run=result["run"], format="sarif")
+        for asked in (
+            {"paths": ["../shop/cart.py"]},
+            {"paths": ["../shop"], "diff": True},
+            {"workspace": ".."},
+        ):
+            assert "lies outside" in await agent.refusal("review", **asked)
+    assert (result["status"], result["result"]["reviewed"]) == ("escalated", ["fees.py"])
+    assert '"startLine": 1' in record["result"]
+    assert not any("OUTSIDE" in seen.prompt or seen.model != "mock" for seen in server.requests)
+
+
+async def test_a_work_inside_the_folder_is_graded_against_its_sources(connect, folder):
+    write(folder / "memo.md", INVENTED)
+    write(folder / "terms.md", TERMS)
+    outside = str(write("secret.md", TERMS).resolve())
+    async with connect() as agent:
+        result = await agent("evaluate", work="memo.md", files=["terms.md"], wait=120)
+        assert "outside" in await agent.refusal("evaluate", work=outside)
+        assert "outside" in await agent.refusal("evaluate", work="memo.md", files=[outside])
+    assert (result["status"], result["evaluation"]["unsourced"]) == ("escalated", ["$1,500"])

@@ -169,7 +169,7 @@ class _Reader:
                 return Exec(**common, command=keys["exec"], sees=sees or (), prompt=prompt)
             case "steps":
                 inner = self.steps(keys["steps"], (*at, "steps"), common["path"], sees)
-                given = _given(keys, "repeat", "until", "fusable")
+                given = _given(keys, "repeat", "until", "fusable", "in_parts")
                 return StepBlock(**common, steps=inner, **given)
         output = self.output(self.shared_output, keys, at)
         given = _given(keys, "escalate", "note")
@@ -211,7 +211,7 @@ class _Reader:
         default = {"proceed": "bool"} if keys.get("approval") else {"statement": "text"}
         returns = read_returns(self.document, keys.get("returns", default), (*at, "returns"))
         sees = (Selector("question"), Selector("files")) if sees is None else sees
-        needs = {"options": ("position", "choice"), "files": ("citation",)}
+        needs = {"options": ("position", "choice"), "files": ("citation", "location")}
         for name, kinds in needs.items():
             if Selector(name) not in sees and any(part.kind in kinds for part in returns.parts()):
                 sees = (*sees, Selector(name))
@@ -233,7 +233,7 @@ class _Reader:
             small=self.small_form(keys.get("small", {}), returns, (*at, "small")),
             tools=tools,
             max_lookups=keys.get("max_lookups", definitions.USUAL_LOOKUPS) if tools else 0,
-            **_given(keys, *passed),
+            **_given(keys, *passed, "skips_rest"),
         )
 
     def tools(self, keys: dict[str, Any], at: Location) -> tuple[str, ...]:
@@ -251,7 +251,9 @@ class _Reader:
         returns = read_returns(self.document, keys["returns"], at := (*at, "returns"))
         if not returns.fits(own):
             cause = "a small model's reply would not fit the step's own returns."
-            fix = "Give the same fields, or leave out optional ones. Change no field's type."
+            fix = (
+                "Give the same fields, or leave out any that may be empty. Change no field's type."
+            )
             self.document.report(at, cause, fix)
         return SmallForm(keys.get("prompt"), returns)
 

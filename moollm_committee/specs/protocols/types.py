@@ -107,6 +107,7 @@ class Ask(BaseStep, frozen=True, kw_only=True, tag="ask"):
     small: SmallForm = SAME_FORM
     tools: tuple[str, ...] = ()  # Of `definitions.TOOLS`.
     max_lookups: int = 0
+    skips_rest: bool = False  # If it runs, the later steps of its block do not.
 
     def worded_for(self, small: bool) -> "Ask":
         if not small:
@@ -131,6 +132,7 @@ class StepBlock(BaseStep, frozen=True, kw_only=True, tag="block"):
     repeat: int = 1
     until: str | None = None
     fusable: bool = False
+    in_parts: bool = False  # It runs once for each of the plan's `parts`.
 
 
 class Stop(BaseStep, frozen=True, kw_only=True, tag="stop"):

@@ -116,6 +116,7 @@ _CRITERION = {
     "description": text("What is being judged."),
     "anchors": table("What each score means.", text("The meaning of this score.")),
     "checks": items("Yes/no questions where yes is good. The score is computed from them."),
+    "required": flag("Below the pass mark, it fails the work whatever the total."),
 }
 _THRESHOLDS = {
     "accept": number("A total of at least this passes.", required=True),
@@ -207,6 +208,7 @@ STEPS: dict[str, Definition] = {
         "check": items("Conditions on the reply.", block("A condition.", _CHECK)),
         "quorum": whole("The fewest replies to go on with. The default is a majority.", min=0),
         "temperature": number("Sampling temperature, for seats that set none.", min=0, max=2),
+        "skips_rest": flag("If this step runs, the later steps of its block are skipped."),
     },
     "compute": {
         "compute": text("The rule's name.", required=True),
@@ -229,6 +231,7 @@ STEPS: dict[str, Definition] = {
         "repeat": whole("The most times that it runs.", min=1, max=MAX_REPEAT),
         "until": text("An expression that ends the repeats, tested after each."),
         "fusable": flag("Speed-of-light mode makes this block one call."),
+        "in_parts": flag("It runs once for each part of a review that is too large for a prompt."),
     },
     "stop": {
         "stop": text("The outcome's name.", required=True),
