@@ -15,7 +15,12 @@ _LEAST_WORDS = 3
 _CODE = re.compile(r"^[ \t]*(`{3,}|~{3,})(?s:.*?)(?:^[ \t]*\1|\Z)", re.MULTILINE)
 _SOFT_BREAK = re.compile(r"(?<=[\w,])\n[ \t]*(?=[a-z$€£])")
 _MARKS = re.compile(r"^(?:[\s>]|[*+-] |\d+[.)] )+|\*\*")
-_NOT_A_SENTENCE = re.compile(r"^[#|]|[?:]$")
+_NOT_A_SENTENCE = re.compile(r"^\||[?:]$")
+_HEADING_WITHOUT_FACTS = re.compile(
+    "#+ (?:conditions|assumptions|evidence gaps|unknowns|open questions|next steps"
+    "|(?:what )?would change.*)",
+    re.IGNORECASE,
+)
 _REASON = re.compile(r",? (?:because(?! of\b)|and the fact that decides it is that) ")
 _ADVICE = (
     "accept|add|adopt|agree|approve|ask|avoid|begin|build|buy|cancel|cap|check|choose|confirm"
@@ -48,12 +53,16 @@ def assertions(text: str, size: int) -> Iterator[str]:
     """
     prose = _SOFT_BREAK.sub(" ", _CODE.sub("", text))
     unmarked = "\n".join(_MARKS.sub("", line) for line in prose.split("\n"))
+    is_speculative = False
     for piece in sentences(Passage("", 1, unmarked), size):
         sentence = one_line(piece.text)
-        if not _NOT_A_SENTENCE.search(sentence):
+        if sentence.startswith("#"):
+            is_speculative = bool(_HEADING_WITHOUT_FACTS.fullmatch(sentence))
+        elif not _NOT_A_SENTENCE.search(sentence):
             main, *reasons = _REASON.split(sentence)
             is_particular = _FIGURE_OR_NAME.search(main) or _ATTRIBUTED.search(main)
-            yield from filter(_is_asserted, [main, *reasons] if is_particular else reasons)
+            clauses = [main, *reasons] if is_particular and not is_speculative else reasons
+            yield from filter(_is_asserted, clauses)
 
 
 def _is_asserted(clause: str) -> bool:

@@ -54,3 +54,11 @@ def test_the_reason_for_advice_is_a_fact(advice):
 def test_markdown_does_not_hide_or_break_a_sentence():
     text = "1. **Ask** for a 10% cap.\n> - The **rent** is\n  $2,500 a month.\n"
     assert list(assertions(text, 400)) == ["The rent is $2,500 a month."]
+
+
+def test_conditions_and_next_steps_assert_only_their_reasons():
+    text = (
+        "## Conditions\nAcme agrees to a 10% cap.\n## Case against\nAcme has 4 staff.\n"
+        "## Next steps\nOur lawyer calls Acme, because the offer ends soon."
+    )
+    assert list(assertions(text, 400)) == ["Acme has 4 staff.", "the offer ends soon."]
