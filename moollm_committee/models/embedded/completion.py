@@ -13,16 +13,25 @@ from msgspec.structs import replace
 
 from moollm_committee.errors import ProviderError
 from moollm_committee.messages import Message, Reply, Request, Text, Usage
-from moollm_committee.models.backend import Backend
+from moollm_committee.models.backend import Backend, Model
 from moollm_committee.models.chat_format import chat_messages, strict
 from moollm_committee.models.embedded.blanks import BlankFiller, LoneQuestion, lone_questions
 from moollm_committee.models.embedded.threads import Abandoned, ThreadObserver
 from moollm_committee.models.failures import TOO_LONG_REMEDY
 
 TEMPERATURE = 0.5  # At the usual 0.8, a small model wanders.
-ODDS_FOR_YES = 3  # Asked about the material, a small model leans towards yes.
 
 log = logging.getLogger(__name__)
+
+
+def odds_for_yes(model: Model, question: LoneQuestion) -> float:
+    """How many times as likely as no a yes must be.
+
+    Asked about the material, most small models lean towards yes, and SmolLM3 far towards no.
+    """
+    if question.apart:
+        return 1
+    return 0.1 if "smollm3" in model.identity.lower() else 3
 
 
 class _CutOff(Exception):
@@ -70,7 +79,7 @@ class Completion:
         for token in stream.first_tokens:
             chance[token["token"].strip().lower()] += math.exp(token["logprob"])
         usage = self._usage(stream.prompt_tokens, 1, stream.timings["cache_n"])
-        odds = 1 if question.apart else ODDS_FOR_YES
+        odds = odds_for_yes(self._backend.model, question)
         return chance["yes"] > odds * chance["no"], usage
 
     def _messages_for(self, question: LoneQuestion) -> list[Message]:

@@ -11,6 +11,9 @@ import jsonschema
 import pytest
 
 from moollm_committee.errors import InputError, ProviderError
+from moollm_committee.models.catalog import resolve
+from moollm_committee.models.embedded.blanks import LoneQuestion
+from moollm_committee.models.embedded.completion import odds_for_yes
 from moollm_committee.specs.config import Alias, Config
 from tests.support.calling import BALLOT, until
 
@@ -74,6 +77,16 @@ async def test_a_question_apart_sees_no_material(connect):
     short = await call(schema=schema)
     long = await call(schema=schema, system="word " * 500, shared=["word " * 500])
     assert (long.text, long.usage.input_tokens) == (short.text, short.usage.input_tokens)
+
+
+@pytest.mark.parametrize(
+    ("name", "odds"),
+    [("local", 3), ("local/HuggingFaceTB/SmolLM3-3B", 0.1), ("local/SmolLM3-Q4_K_M.gguf", 0.1)],
+)
+def test_a_models_leaning_is_offset_only_on_questions_about_the_material(name, odds):
+    model = resolve(name, Config(), None)
+    assert odds_for_yes(model, LoneQuestion("Is it clear?", apart=False)) == odds
+    assert odds_for_yes(model, LoneQuestion("Is it so?", apart=True)) == 1
 
 
 async def test_calls_queue_in_order_and_a_cancelled_one_makes_way(connect):
