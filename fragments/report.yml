@@ -37,7 +37,7 @@ steps:
       conditions: [text -- what must hold for the answer to stand, 0..8]
       options:
         - option: text -- a few words
-          outcome: text -- its cost or result on the measure that decides, in a few words
+          result: text -- its cost or value on the measure that decides, in a few words
           for: text -- one line
           against: text -- one line
         - 0..12

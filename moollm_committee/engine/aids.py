@@ -51,6 +51,8 @@ def _short(field: Schema) -> Schema:
     if "items" not in field:
         return field
     fewest, enough = field.get("minItems", 0), len(field["items"].get("enum", ())) or ITEMS
+    if field["items"].get("x-sentences") == 0:  # Names, as on a ballot, must all have room.
+        enough = field.get("maxItems", enough)
     most = max(fewest, min(enough, field.get("maxItems", enough)))
     return field | {"items": _bounded(field["items"], 1), "minItems": fewest, "maxItems": most}
 

@@ -166,7 +166,7 @@ class FactCheck:
 
     def _verified(self, said: dict[str, str], sources: Sources, excused: set[str]) -> Claim:
         claim, status, quote = said["claim"], said["status"], said["quote"]
-        if status == facts.GENERAL:
+        if status == facts.GENERAL and not sources.of_private_claim(claim):
             return _claim(claim, status, None)
         name = file_meant(said["source"], [*(it.name for it in sources.all), *self._pictures], None)
         origin = sources.of_quote(quote, name) if status != facts.UNSUPPORTED else None

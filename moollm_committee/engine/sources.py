@@ -9,7 +9,8 @@ from moollm_committee.journal.events import LookedUp
 from moollm_committee.journal.privacy import first_told
 from moollm_committee.plain_text import is_blank, outline, type_of
 from moollm_committee.record import Entry
-from moollm_committee.rules.sources import PRIVATE, Source
+from moollm_committee.rules.facts import PRIVATE
+from moollm_committee.rules.sources import Source
 from moollm_committee.specs.protocols.types import EVALUATOR
 from moollm_committee.text import number
 

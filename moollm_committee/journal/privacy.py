@@ -8,6 +8,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import type_of
 from moollm_committee.redaction import replaced
 from moollm_committee.rules import copies
+from moollm_committee.rules.facts import PRIVATE
 from moollm_committee.rules.votes import ABSTAIN, MOTION
 from moollm_committee.seat_names import SEAT_FIELDS
 
@@ -43,6 +44,9 @@ class Censor:
         if type_of(value) == "graph":  # The rest of it is structure, which must stay whole.
             nodes = [node | {"text": self(node["text"])} for node in value["nodes"]]
             return value | {"nodes": nodes, "ignored": self(value["ignored"])}
+        if isinstance(value, dict) and value.get("source") == PRIVATE:
+            # A claim or a figure is cut from its sentence, and may be too short to be found.
+            value = value | dict.fromkeys(value.keys() & {"claim", "figure", "sentence"}, WITHHELD)
         return dict(self._fields(value.items())) if isinstance(value, dict) else value
 
     def document(self, text: str) -> str:

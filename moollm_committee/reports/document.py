@@ -1,5 +1,6 @@
 """The decision record: what it says and in what order, whichever format then writes it."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -15,7 +16,7 @@ from moollm_committee.reports.position_changes import movement
 from moollm_committee.reports.transcript import numbered_rounds
 from moollm_committee.reports.values import Values
 from moollm_committee.rules.votes import ABSTAIN, MOTION, gist
-from moollm_committee.text import plural, title
+from moollm_committee.text import one_line, plural, title
 
 TITLE_LENGTH = 200
 
@@ -26,7 +27,7 @@ _FIGURES = {"scorecard": "Scorecard", "graph": "Argument graph"}
 def compose(shown: Disclosure) -> Report:
     state, outcome, values = shown.state, shown.outcome, Values(shown.state)
     question = state.plan.question
-    heading = question.splitlines()[0]
+    heading = one_line(re.split(r"\n\s*\n", question)[0])
     if len(heading) > TITLE_LENGTH and "?" in question:
         heading = gist(question)
     if len(heading) > TITLE_LENGTH:

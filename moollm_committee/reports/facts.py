@@ -6,7 +6,6 @@ from moollm_committee.journal.outcome import Evaluation
 from moollm_committee.reports.blocks import Block, Code, Fields, Folded, Items, Quote
 from moollm_committee.rules import facts
 from moollm_committee.rules.facts import Facts, Origin, TracedFigure
-from moollm_committee.rules.sources import PRIVATE
 from moollm_committee.text import one_line, plural
 
 HEADING = "What was checked"
@@ -100,7 +99,7 @@ def _distinct(found: Facts) -> list[TracedFigure]:
 
 
 def _passage(origin: Origin) -> Block:
-    if origin.source == PRIVATE:
+    if origin.source == facts.PRIVATE:
         return "Code matched it with private text, which the evaluator never saw."
     where = origin.place if origin.found else f"{origin.source}, where code did not find it"
     return origin.quote and Quote(origin.quote, where, doubtful=not origin.found)

@@ -14,6 +14,8 @@ GENERAL, SUPPORTED, CONTRADICTED, UNSUPPORTED = STATUSES = (
 STATED, CALCULATED, NO_BASIS = "stated", "calculated", "none"
 PROPOSED, ASSUMED, PICTURED = "proposed", "assumed", "pictured"
 
+PRIVATE = "private knowledge"  # As a source, which is never quoted.
+
 
 class Origin(Struct, frozen=True, kw_only=True):
     source: str = ""

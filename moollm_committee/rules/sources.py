@@ -8,11 +8,9 @@ from typing import Literal, NamedTuple
 
 from moollm_committee.record import Passage
 from moollm_committee.rules import citations
-from moollm_committee.rules.facts import Origin
+from moollm_committee.rules.facts import PRIVATE, Origin
 from moollm_committee.rules.figures import Figure, SourceFigures, results_of, stated
 from moollm_committee.rules.passages import PassageIndex, sentences, split, stems
-
-PRIVATE = "private knowledge"
 
 _QUOTE_LENGTH = 400
 _PASSAGE_LENGTH = 1_200

@@ -39,7 +39,7 @@ def with_work(options: RunOptions, library: Library) -> RunOptions:
     itself = ["The work is not a source for itself."] * (len(sources) < len(attached.files))
     question = options.get("question", "").strip()
     return options | RunOptions(
-        question=question or f"Evaluation of {document.name}\n{_NO_QUESTION}",
+        question=question or f"Evaluation of {document.name}\n\n{_NO_QUESTION}",
         question_is_source=bool(question),
         inputs={"work": document.text},
         files=(),

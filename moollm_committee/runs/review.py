@@ -73,7 +73,7 @@ def with_subject(options: RunOptions, library: Library) -> RunOptions:
     }
     can_look = attached.files and protocol.tools and options.get("max_lookups") != 0
     gathered = RunOptions(
-        question=f"Review {about}.\n{options.get('question', '')}",
+        question=f"Review {about}.\n\n{options.get('question', '')}",
         attachments=[*background, *attached.files],
         inputs={**options.get("inputs", {}), **scope},
         notes=attached.notes,

@@ -175,6 +175,18 @@ def test_private_knowledge_is_a_source_that_the_evaluator_never_sees(debate, ser
     assert "zebra" not in (graded(server)[0].prompt + str(result.json["evaluation"])).lower()
 
 
+def test_a_record_withholds_a_claim_that_rests_on_private_knowledge(debate, committee):
+    secret = "Their finance chief told me that Zebra is owed $71,300."
+    write("personas/maya.yml", f"name: Maya\nknows:\n- {secret}")
+
+    result = debate(secret, replies=[{"claims": [claim("Zebra is owed $71,300", "unsupported")]}])
+
+    assert result.json["evaluation"]["claims"][0]["source"] == "private knowledge"
+    for format in ("text", "markdown", "html", "json"):
+        record = committee("show", "last", "--format", format).out
+        assert "Zebra" not in record and "71,300" not in record
+
+
 def test_a_rubric_without_accuracy_is_warned_and_not_overruled(debate, committee):
     write("rubrics/form.yml", "criteria: {form: {weight: 1}}\nthresholds: {accept: 3}")
 

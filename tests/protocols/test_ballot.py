@@ -47,8 +47,8 @@ def test_a_small_model_lists_the_alternatives_in_a_call_of_their_own(committee, 
     assert committee.ask("--dry-run").json["calls"] == 29
     write(home / "config.yml", SMALL_MOCK)
     assert committee.ask("--dry-run").json["calls"] == 30
-    server.respond = lambda seen: {"asks": "which", "names_of_all_options": SIX[:3]}
-    assert list(committee.ask("--protocol", "solo").json["decision"]["counts"]) == SIX[:3]
+    server.respond = lambda seen: {"asks": "which", "names_of_all_options": SIX}
+    assert list(committee.ask("--protocol", "solo").json["decision"]["counts"]) == SIX
     assert list(map(fields, server.requests[:2])) == [{"asks"}, {"names_of_all_options"}]
 
 

@@ -55,11 +55,11 @@ def test_a_claim_leads_to_its_passage_and_a_figure_to_its_calculation(shown, for
 
 
 def test_the_options_stand_side_by_side(shown):
-    rows = [{"option": it, "outcome": "Dear", "for": "Quick", "against": "Risky"} for it in "AB"]
+    rows = [{"option": it, "result": "Dear", "for": "Quick", "against": "Risky"} for it in "AB"]
 
     text = shown("markdown", memo={"options": rows})
 
-    assert "| Option | Outcome | For | Against |" in text
+    assert "| Option | Result | For | Against |" in text
     assert "| **B** | Dear | Quick | Risky |" in text
 
 

@@ -77,11 +77,15 @@ class BlankFiller:
         is_wanted = fewest or (most and "]" not in self._fill(self.text, grammar.list_start(gap)))
         self.text += gap + "["
         for n in range(most if is_wanted else 0):
-            if n and n >= fewest and "]" in (self._tail or self._fill(self.text, grammar.LIST_GAP)):
+            if n and n >= fewest and self._ends_list():
                 break
             self.text += "," if n else ""
             self.write(schema["items"], choice, " " if n else "")
         self._close("]")
+
+    def _ends_list(self) -> bool:
+        """Only the first mark counts: barred from going on after a comma, a model adds brackets."""
+        return (self._tail or self._fill(self.text, grammar.LIST_GAP)).startswith("]")
 
     def _passages(self, file: str) -> list[str]:
         sections = (section.partition("\n") for section in self._prompt)

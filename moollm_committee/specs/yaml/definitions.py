@@ -209,9 +209,7 @@ STEPS: dict[str, Definition] = {
         "quorum": whole("The fewest replies to go on with. The default is a majority.", min=0),
         "temperature": number("Sampling temperature, for seats that set none.", min=0, max=2),
         "skips_rest": flag("If this step runs, the later steps of its block are skipped."),
-        "for_small_models": flag(
-            "Only they should need it, so it is forecast for no other."
-        ),
+        "for_small_models": flag("Only they should need it, so it is forecast for no other."),
     },
     "compute": {
         "compute": text("The rule's name.", required=True),

@@ -53,6 +53,13 @@ def accepts(schema, value, **style):
     return filler.text == wanted
 
 
+def test_a_comma_goes_on_with_a_list_whatever_follows_it():
+    written = iter(['a",],', 'b",]}', 'c"],,'])
+    filler = BlankFiller(lambda text, grammar: next(written), PROMPT, {})
+    filler.write({"type": "array", "items": text(x_sentences=0), "minItems": 1, "maxItems": 9})
+    assert json.loads(filler.text) == ["a", "b", "c"]
+
+
 def text(**keys):
     return {"type": "string"} | {key.replace("_", "-"): value for key, value in keys.items()}
 
