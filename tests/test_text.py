@@ -35,4 +35,4 @@ def test_a_file_and_a_card_reach_the_model_ungarbled(committee, server):
     write("note.txt", "").write_bytes(russian.encode("cp1251"))
     write("personas/maya.yml", "").write_bytes(f"voice: {japanese}".encode("shift_jis"))
     committee.ask("--protocol", "vote", "--size", 1, "--file", "note.txt")
-    assert russian in server.requests[0].prompt and japanese in server.requests[0].prompt
+    assert russian in server.requests[-1].prompt and japanese in server.requests[-1].prompt

@@ -43,8 +43,8 @@ Code found no source for the figures below. Give the basis of each.
 - {facts.CALCULATED}: it follows from the sources. Work out all of these in "calculation", a \
 Python script with no imports but math. Start from the sources' own numbers, never from the \
 work's, and print each result in full, with a label. Code runs it and compares, allowing \
-for rounding. A number that is written in the script does not count as a result. To rest a claim on it, \
-give "{OWN_CALCULATION}" as the source.
+for rounding. A number that is written in the script does not count as a result. To rest a claim \
+on it, give "{OWN_CALCULATION}" as the source.
 - {facts.PROPOSED}: the work's own proposal, target or threshold, and not a statement of fact.
 - {facts.ASSUMED}: an estimate or a scenario that the work plainly marks as its own.
 - {facts.GENERAL}: common knowledge, as above.

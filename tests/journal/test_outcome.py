@@ -24,4 +24,4 @@ def test_a_protocols_own_tally_is_kept_whole(committee):
     write("mine.yml", f'roles: {{a: 1}}\nsteps: [{{stop: done, decision: "{tally}"}}]')
     committee.ask("--protocol", "mine.yml")
     decision = committee("show", "last", "--json").json["decision"]
-    assert decision == own | {"recommendation_departs": False}
+    assert decision == own | {"recommendation_departs": False, "conditional": []}

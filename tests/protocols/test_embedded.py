@@ -10,7 +10,8 @@ def test_a_whole_deliberation_runs_on_a_real_model(committee):
     result = committee("ask", "Should we move the office?", "--model", SMALLEST, *given, "--json")
     outcome = result.json
     assert outcome["status"] in ("accepted", "escalated")
-    assert (outcome["absent"], outcome["usage"]["calls"], outcome["usage"]["cost"]) == ([], 8, 0)
+    assert (outcome["absent"], outcome["usage"]["cost"]) == ([], 0)
+    assert outcome["usage"]["calls"] in (9, 10)  # An open question's options take one more.
     assert list(outcome["deliberation"]["positions"]) == ["maya", "frankie"]
     assert outcome["usage"]["cached_tokens"] > 0
     assert "The trap here is that" in result.err
