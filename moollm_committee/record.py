@@ -35,6 +35,7 @@ class ToolOutput(Struct, frozen=True, omit_defaults=True):
     text: str = ""  # All of it or, beside passages, a note about them.
     passages: tuple[Passage, ...] = ()
     failed: bool = False
+    hearsay: tuple[str, ...] = ()  # The files that it quotes which are records of earlier runs.
     versions: dict[str, str] = {}  # A digest of each file of the workspace that it quotes.
 
 

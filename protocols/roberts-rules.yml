@@ -186,7 +186,7 @@ steps:
   - {stop: defeated, headline: "Defeated: {{ motion.text }}"}
 
 output:
-  deliverable: record
+  deliverable: [record, motion]  # The motion is the headline, so it is checked too.
   decision: count
   deliberation: record
   result:

@@ -98,6 +98,8 @@ async def _attempt(host: Host, context: Context, call: Call) -> Result:
         except ProviderError as error:
             return error
         except ReplyError as error:
+            if not isinstance(error, CheckError) and (entries := call.fallback()):
+                break
             attempt, faults = _after(attempt, reply, error), faults + 1
             investigation.end_conversation()
             # A resume begins a new set of tries. Within a set, a seat only mends its reply.

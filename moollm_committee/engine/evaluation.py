@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from moollm_committee.engine import fact_check, prompts, sources, tools
 from moollm_committee.engine.asking import ask_required
 from moollm_committee.engine.context import Context
-from moollm_committee.engine.fact_check import FactCheck
+from moollm_committee.engine.fact_check import FactCheck, with_faults_of
 from moollm_committee.engine.host import Call, Host, Wording
 from moollm_committee.engine.room import lookup_room
 from moollm_committee.engine.schemas import closed
@@ -72,12 +72,14 @@ class _Grading:
         remarks = context.record.view([Selector(REMARKS, every=True)], EVALUATOR)
         self.view = tuple(entry.id for entry in (*self.given, *remarks, *self.work))
         self.check = FactCheck(
-            [it.value for it in self.work if it.kind not in ("computed", "command")],
+            [it.value for it in self.work if _is_written(it)],
             Sources(sources.gather(context, self.work)),
             [file.name for file in context.plan.shown_files if file.picture],
             self.profile.small,
         )
         self._is_first_reply = True
+        self._first_reply: dict[str, Any] = {}  # These two are kept only if it is sent back.
+        self._first_grade: list[Entry] = []
         self._calculated: LookedUp | None = None
 
     def call(self) -> Call:
@@ -108,6 +110,7 @@ class _Grading:
             temperature=self.seat.card.temperature or 0,
             prepare=self._calculate,
             accept=self._accept,
+            fallback=lambda: self._first_grade,
             drafts=drafts,
         )
 
@@ -123,21 +126,24 @@ class _Grading:
         run, own = self._calculated, None
         if run and not run.output.failed:
             own = sources.calculation(self.context, run, sources.OWN_CALCULATION)
-        found, slips = self.check.result(reply, own)
-        # The evaluator's own slip should not cost a revision, so it may look once more.
-        if slips and self._is_first_reply:
-            printed = [prompts.quoted("Your script's output", run.output.text)] if run else []
-            raise CheckError("\n".join([*slips, *printed, _LOOK_AGAIN]))
-        value = {
-            "_type": "evaluation",
-            "attempt": self.attempt,
-            **graded(self.rubric, reply, found),
-        }
+        found, slips = self.check.result(with_faults_of(self._first_reply, reply), own)
+        value = {"_type": "evaluation", "attempt": self.attempt} | graded(self.rubric, reply, found)
         entry = Entry(
             self.place, STEP.id, CRITIQUE, "turn", value, EVALUATOR,
             sources=self.view, round=self.context.round,
         )  # fmt: skip
+        # The evaluator's own slip should not cost a revision, so it may look once more.
+        if slips and self._is_first_reply:
+            self._first_reply, self._first_grade = reply, [entry]
+            printed = [prompts.quoted("Your script's output", run.output.text)] if run else []
+            raise CheckError("\n".join([*slips, *printed, _LOOK_AGAIN]))
         return [entry]
+
+
+def _is_written(entry: Entry) -> bool:
+    """A reply that code only picked out, such as a motion, is still its author's."""
+    is_reply = isinstance(entry.value, dict) and "by" in entry.value
+    return is_reply or entry.kind not in ("computed", "command")
 
 
 def work_to_grade(value: Any) -> str:

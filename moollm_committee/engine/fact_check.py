@@ -18,33 +18,35 @@ from moollm_committee.rules.facts import Calculation, Claim, Facts, Origin, Trac
 from moollm_committee.rules.figures import Figure, stated
 from moollm_committee.rules.sources import Source, Sources, as_passages
 from moollm_committee.seat_names import SEAT_FIELDS
-from moollm_committee.text import one_line, title
+from moollm_committee.text import fold, one_line, title
 
 KEYS = ("claims", "figures", "calculation", "statements")  # Of the evaluator's reply.
 
 _MOST_FIGURES = 60  # That the evaluator is asked about. Any more stay without a basis.
 _NOT_PROSE = (*SEAT_FIELDS, "choice", "stance")
 
-_CLAIMS = """\
+_CLAIMS = f"""\
 First check its facts. List each claim about the world that it relies on or that a reader would \
 repeat: terms, prices, events, statistics, what a document or a piece of code says. Give one fact \
 to an item, in the work's own words, and look hardest for one that no source holds. Its advice, \
 its judgements and inferences, what it says of the debate, and whatever it marks as unknown or \
 assumed are not claims. Any quotation in it that is marked NOT FOUND is one.
 - supported: a source says so. Copy the sentence or the row that does, exactly: code looks for it. \
-For a figure that had to be worked out, give the calculation as the source, and no quote.
+If the claim states a figure in digits that had to be worked out, give instead the calculation \
+that prints it as the source, and no quote. A calculation supports nothing but figures.
 - contradicted: a source says otherwise. Copy that passage.
 - unsupported: no source says so, however likely it sounds.
 - general: common knowledge that any expert would grant. A statistic, a study, or anything about \
 the parties to this case never is.
-The sources are the question, the files, and any section above that is headed "Source"."""
+The sources are the question, the files, and any section above that is headed "Source".
+
+To work out a figure yourself, write "calculation", a Python script with no imports but math, and \
+name it as "{OWN_CALCULATION}". Start from the sources' own numbers, never from the work's, and \
+print each result in full, with a label. Code runs it and compares, allowing for rounding. A \
+number that is written in the script does not count as a result."""
 _FIGURES = f"""\
 Code found no source for the figures below. Give the basis of each.
-- {facts.CALCULATED}: it follows from the sources. Work out all of these in "calculation", a \
-Python script with no imports but math. Start from the sources' own numbers, never from the \
-work's, and print each result in full, with a label. Code runs it and compares, allowing \
-for rounding. A number that is written in the script does not count as a result. To rest a claim \
-on it, give "{OWN_CALCULATION}" as the source.
+- {facts.CALCULATED}: it follows from the sources, and your calculation prints it.
 - {facts.PROPOSED}: the work's own proposal, target or threshold, and not a statement of fact.
 - {facts.ASSUMED}: an estimate or a scenario that the work plainly marks as its own.
 - {facts.GENERAL}: common knowledge, as above.
@@ -104,19 +106,21 @@ class FactCheck:
         if self._small:
             asked = statements.schema(self._statements)
             return {"statements": asked} if asked else {}
+        script = {"calculation": _TEXT | {"description": "Python, or empty"}}
         if not self._untraced:
-            return {"claims": _CLAIM_LIST}
+            return {"claims": _CLAIM_LIST, **script}
         bases = [facts.NO_BASIS, facts.CALCULATED, facts.PROPOSED, facts.ASSUMED, facts.GENERAL]
         basis = {"type": "string", "enum": bases + [facts.PICTURED] * bool(self._pictures)}
         return {
             "claims": _CLAIM_LIST,
             "figures": {"type": "array", "items": closed({"figure": _TEXT, "basis": basis})},
-            "calculation": _TEXT | {"description": "Python, or empty"},
+            **script,
         }
 
     def script(self, reply: dict[str, Any]) -> ToolCall | None:
         """The calculation that a reply asks code to run."""
-        if facts.CALCULATED in _bases(reply).values() and reply.get("calculation"):
+        cited = any(fold(it["source"]) == OWN_CALCULATION for it in reply.get("claims", ()))
+        if (cited or facts.CALCULATED in _bases(reply).values()) and reply.get("calculation"):
             return ToolCall("", "calculate", json.dumps({"code": reply["calculation"]}))
         return None
 
@@ -168,15 +172,19 @@ class FactCheck:
         claim, status, quote = said["claim"], said["status"], said["quote"]
         if status == facts.GENERAL and not sources.of_private_claim(claim):
             return _claim(claim, status, None)
-        name = file_meant(said["source"], [*(it.name for it in sources.all), *self._pictures], None)
+        written = OWN_CALCULATION if fold(said["source"]) == OWN_CALCULATION else said["source"]
+        name = file_meant(written, [*(it.name for it in sources.all), *self._pictures], None)
         origin = sources.of_quote(quote, name) if status != facts.UNSUPPORTED else None
         if not origin and name in self._pictures:
             origin = Origin(source=name, quote=quote)
         if status == facts.CONTRADICTED:
             return _claim(claim, status, origin or Origin(source=name, quote=quote))
-        if status == facts.SUPPORTED and not origin and name in sources.calculations:
-            holds = all(it.written in excused or sources.of_figure(it) for it in stated(claim))
-            origin = sources.calculations[name].origin("", 1) if holds else None
+        calculation = sources.calculations.get(origin.source if origin else name)
+        if status == facts.SUPPORTED and calculation:
+            # A script can print any words, so it vouches for figures alone.
+            figures = stated(claim, proposals=True)
+            traced = [bool(sources.of_figure(it)) or it.written in excused for it in figures]
+            origin = (origin or calculation.origin("", 1)) if figures and all(traced) else None
         origin = origin or sources.of_private_claim(claim)
         return _claim(claim, facts.SUPPORTED if origin else facts.UNSUPPORTED, origin)
 
@@ -184,6 +192,16 @@ class FactCheck:
 def likely_wording(small: bool) -> tuple[str, dict[str, Schema]]:
     """About what the check adds to the evaluator's task and reply, before there is any work."""
     return ("", {}) if small else (prompts.sections(_CLAIMS, _FIGURES), {"claims": _CLAIM_LIST})
+
+
+def with_faults_of(earlier: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:
+    """An evaluator that is asked to mend a quotation cannot thereby forget a false claim."""
+
+    def faults(said: dict[str, Any]) -> list[Any]:
+        return [it for it in said.get("claims", ()) if it["status"] in facts.FAILING]
+
+    kept = [] if faults(reply) else faults(earlier)
+    return reply | {"claims": [*kept, *reply.get("claims", ())]}
 
 
 def _claim(claim: str, status: str, origin: Origin | None) -> Claim:

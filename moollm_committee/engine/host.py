@@ -55,6 +55,8 @@ class Call:
     # Runs what a reply asks code to run, before it is accepted. It is given the reply's number.
     prepare: Callable[[int, dict[str, Any]], Awaitable[None]] | None = None
     accept: Callable[[dict[str, Any]], list[Entry]]  # Raises ReplyError to send the reply back.
+    # What an earlier reply gave, if that will do in place of a mended one that cannot be read.
+    fallback: Callable[[], list[Entry]] = list
     drafts: Callable[[dict[str, Any]], list[Draft]]
 
 

@@ -83,7 +83,7 @@ def _looked_up(context: Context, lookups: Iterable[LookedUp]) -> Iterator[Source
             count += 1
             yield calculation(context, lookup, f"calculation {count}")
         for passage in output.passages:
-            if passage.file in attached or passage in seen:
+            if passage.file in attached or passage.file in output.hearsay or passage in seen:
                 continue
             seen.add(passage)
             if passage.file != call.name:

@@ -117,6 +117,8 @@ def _read(change: _Change, screen: Screen, is_named: bool) -> Attachment:
     old, new = (_text(side, name, screen) if side else Attachment(name, "") for side in change)
     if why := screen.withheld(change.path):  # Reading may have shown it to be private.
         raise InputError(why)
+    if new.is_hearsay and not change.old and not is_named:
+        raise InputError("is the record of an earlier run.")
     listing = Listing(_kind(change, screen), _rows(old.text, new.text), _is_converted(change.path))
     if listing.kind == "changed" and not listing.rows:
         raise InputError("differs only in its format, its line ends or a masked secret.")

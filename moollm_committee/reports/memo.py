@@ -35,7 +35,7 @@ def conditions(outcome: Outcome, values: Values) -> Block:
     """If the deliberation gives none, those that the winning votes came with."""
     if not is_blank(stated := outcome.deliberation.more.get("conditions")):
         return values.block(stated)
-    return _voices(outcome.decision.conditional, values) if outcome.decision else ""
+    return _voices(outcome.decision.conditional, outcome, values) if outcome.decision else ""
 
 
 def case(outcome: Outcome, values: Values) -> Iterator[tuple[str, Block]]:
@@ -71,15 +71,19 @@ def _dissent(outcome: Outcome, values: Values) -> Iterator[tuple[str, Block]]:
             "What those who abstained need": [it for it in votes if it["choice"] == ABSTAIN],
             "Reasons": [it for it in votes if it["choice"] != ABSTAIN],
         }
-    yield from ((heading, _voices(group, values)) for heading, group in groups.items() if group)
+    yield from (
+        (heading, _voices(group, outcome, values)) for heading, group in groups.items() if group
+    )
 
 
-def _voices(votes: list[Vote], values: Values) -> Block:
+def _voices(votes: list[Vote], outcome: Outcome, values: Values) -> Block:
     voices: list[tuple[str, Block]] = []
     for vote in votes:
         cell = values.vote(vote)
         who = ", ".join(filter(None, [f"{values.name(vote['seat'])}: {cell.text}", cell.note]))
         voices.append(("", Quote(vote["reason"], who) if vote["reason"] else who))
+    if voices and outcome.evaluation and outcome.evaluation.checked:
+        voices.append(("", "These are members' own words, and were not checked."))
     return Fields(voices) if voices else ""
 
 

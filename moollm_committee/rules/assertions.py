@@ -33,7 +33,7 @@ _AFTER_A_NOUN = "of|is|are|was|were|has|had|will|costs|takes|saves|comes"  # As 
 _PROPOSED = re.compile(
     rf"^(?:(?:first|then|next|also|instead),? )?(?:{_ADVICE}|if|unless|provided|suppose)[ ,]"
     rf"(?!(?:{_AFTER_A_NOUN})\b)"
-    r"|\b(?:we|I) (?:recommend|propose|suggest|advise|assume|will|would|should|must|need)\b"
+    r"|\b(?:we|I) (?:recommend|propose|suggest|advise|assume|will|would|should|must|need|lack)\b"
     r"|\bour (?:answer|advice|recommendation)\b|\b(?:(?:not|don't) know|unknown|unclear)\b",
     re.IGNORECASE,
 )

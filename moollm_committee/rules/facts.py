@@ -9,6 +9,7 @@ from moollm_committee.text import one_line
 GENERAL, SUPPORTED, CONTRADICTED, UNSUPPORTED = STATUSES = (
     "general", "supported", "contradicted", "unsupported",
 )  # fmt: skip
+FAILING = (CONTRADICTED, UNSUPPORTED)
 
 # The basis of a figure. Code finds the first two, and the evaluator may grant one of the rest.
 STATED, CALCULATED, NO_BASIS = "stated", "calculated", "none"
@@ -62,7 +63,7 @@ class Facts(Struct, frozen=True, kw_only=True):
         return list(self._failures()) if self.checked else []
 
     def _failures(self) -> Iterator[str]:
-        failed = [it for it in self.claims if it.status in (CONTRADICTED, UNSUPPORTED)]
+        failed = [it for it in self.claims if it.status in FAILING]
         for it in failed:
             against = f' It says "{it.quote}" ({it.place}).' if it.found and it.quote else ""
             lead = "A source contradicts" if it.status == CONTRADICTED else "No source supports"

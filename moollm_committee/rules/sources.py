@@ -1,5 +1,6 @@
 """Traces a quotation or a figure to the source that holds it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -12,6 +13,7 @@ from moollm_committee.rules.facts import PRIVATE, Origin
 from moollm_committee.rules.figures import Figure, SourceFigures, results_of, stated
 from moollm_committee.rules.passages import PassageIndex, sentences, split, stems
 
+_DENIAL = re.compile(r"\b(?:no|not|never|none|neither|nor|without|cannot|lacks?)\b|n['’]t\b", re.I)
 _QUOTE_LENGTH = 400
 _PASSAGE_LENGTH = 1_200
 _PRIVATE_SHARE = 0.6  # Of a claim's words, that one private passage must hold to bear it out.
@@ -51,6 +53,9 @@ class Sources:
         for source in sorted(self.all, key=lambda it: it.name != named):
             if (place := citations.locate(quote, source.text, ()))["found"]:
                 return source.origin(quote, place["line"])
+            # A row such as `2024,420` is too short to look for, but will do if it is whole.
+            if source.name == named and quote and quote in (lines := source.text.split("\n")):
+                return source.origin(quote, lines.index(quote) + 1)
         return None
 
     def of_figure(self, figure: Figure) -> Origin | None:
@@ -65,10 +70,13 @@ class Sources:
         """No judge may read private text, so words and figures in common have to do."""
         words = stems(claim)
         private = (it.passage for it in self.all if it.reach == "private")
-        held = (stems(it.text) for text in private for it in split(text, _QUOTE_LENGTH))
-        is_held = words and any(len(words & it) >= _PRIVATE_SHARE * len(words) for it in held)
-        if is_held and all(map(self.of_figure, stated(claim))):
-            return Origin(source=PRIVATE, found=True)
+        for passage in (it for text in private for it in split(text, _QUOTE_LENGTH)):
+            if words and len(words & stems(passage.text)) >= _PRIVATE_SHARE * len(words):
+                said = (it.text for it in sentences(passage, _QUOTE_LENGTH))
+                closest = max(said, key=lambda it: len(words & stems(it)))
+                agrees = bool(_DENIAL.search(closest)) == bool(_DENIAL.search(claim))
+                if agrees and all(map(self.of_figure, stated(claim))):
+                    return Origin(source=PRIVATE, found=True)
         return None
 
     def bearing_on(self, work: str, room: int) -> list[Source]:

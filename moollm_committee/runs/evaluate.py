@@ -11,7 +11,7 @@ from moollm_committee.runs.options import RunOptions
 from moollm_committee.runs.planning import convene
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library
-from moollm_committee.text import fold
+from moollm_committee.text import listed
 
 _PROTOCOL = Path(__file__).with_suffix(".yml")
 _NO_QUESTION = "No question was given. Take it to be the one that the work sets itself."
@@ -20,8 +20,6 @@ _NO_QUESTION = "No question was given. Take it to be the one that the work sets 
 def evaluate_options(work: StrPath, options: EvaluateOptions) -> RunOptions:
     """Nothing is read yet."""
     options = checked(options, EvaluateOptions)
-    if fold(str(options.get("rubric"))) == "none" and options.get("rubric"):
-        raise InputError("A work cannot be graded without a rubric.", "Name one with --rubric.")
     return only(options, RunOptions) | {"work": os.fspath(work)}
 
 
@@ -35,8 +33,15 @@ def with_work(options: RunOptions, library: Library) -> RunOptions:
         remedy = "Name one document with text in it. Give its sources with --file."
         raise InputError(f'"{name}" is not one text to grade.', remedy)
     [document], attached = work.files, attach(options.get("files", ()), library.project, policy)
-    sources = [file for file in attached.files if file.text != document.text]
-    itself = ["The work is not a source for itself."] * (len(sources) < len(attached.files))
+    words = document.text.split()
+    sources = [it for it in attached.files if it.text.split() != words and not it.is_hearsay]
+    others = listed([it.name for it in attached.files if it not in sources])
+    dropped = [f"Left out {others}: the work and the records of runs are not sources."] * bool(
+        others
+    )
+    if options.get("files") and not sources:
+        cause = " ".join(["--file gives no source.", *attached.notes, *dropped])
+        raise InputError(cause, "Name the documents that the work rests on.")
     question = options.get("question", "").strip()
     return options | RunOptions(
         question=question or f"Evaluation of {document.name}\n\n{_NO_QUESTION}",
@@ -44,5 +49,5 @@ def with_work(options: RunOptions, library: Library) -> RunOptions:
         inputs={"work": document.text},
         files=(),
         attachments=sources,
-        notes=[*work.notes, *attached.notes, *itself],
+        notes=[*work.notes, *attached.notes, *dropped],
     )

@@ -48,6 +48,8 @@ def make_plan(
         raise InputError(message, "Shorten it.")
     committee, protocol = convene(options, library, parent)
     rubric = _rubric(options, library, committee, protocol, parent)
+    if not (rubric or protocol.roles):
+        raise InputError(f"{protocol.name} only grades, so it needs a rubric.", "Name one.")
     seed = _first(options.get("seed"), parent and parent.seed, secrets.randbelow(2**31))
     mode = options.get("mode") or committee.mode or PER_PERSONA
     seats, roles = _seats(options, library, committee, protocol, rubric, seed, parent)

@@ -8,6 +8,12 @@ from moollm_committee.messages import Image
 
 EARLIER_RUN = "earlier-run-{}.txt"
 
+# The footnote of a saved record, or the first keys of a saved result.
+_RECORD = re.compile(
+    r"Run [0-9a-f]{10}: [^\n]{1,100}, \d+\s+calls?,\s+[\d,]+\s+tokens\s+in"
+    r"|run\"?: ['\"]?[0-9a-f]{10}['\"]?,?\s+\"?status\"?: \S+\s+\"?deliberation"
+)
+
 
 class Listing(Struct, frozen=True, omit_defaults=True):
     """What is under review in a file, which prompts show in place of its text."""
@@ -31,4 +37,6 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
     @property
     def is_hearsay(self) -> bool:
         """It is a debate's record, so it shows what members said and not what is so."""
-        return re.fullmatch(EARLIER_RUN.format(r"\w+"), self.name) is not None
+        return bool(
+            re.fullmatch(EARLIER_RUN.format(r"\w+"), self.name) or _RECORD.search(self.text)
+        )

@@ -100,9 +100,12 @@ class Toolbox:
             return ToolOutput(self._files.list_files(**arguments))
         if tool == "search" and small:  # Its few words alone lead it off the subject.
             found = self._files.search(f"{arguments['query']}\n{self._plan.question}")
-            return ToolOutput(passages=found.passages[:_FOR_A_SMALL_MODEL])
-        found = (self._files.search if tool == "search" else self._files.read_file)(**arguments)
-        return ToolOutput(found.note, found.passages)
+            note, passages = "", found.passages[:_FOR_A_SMALL_MODEL]
+        else:
+            found = (self._files.search if tool == "search" else self._files.read_file)(**arguments)
+            note, passages = found.note, found.passages
+        files = dict.fromkeys(passage.file for passage in passages)
+        return ToolOutput(note, passages, hearsay=tuple(filter(self._files.is_hearsay, files)))
 
 
 def _open(plan: Plan, progress: Callable[[int, int], None]) -> tuple[Workspace, Survey]:

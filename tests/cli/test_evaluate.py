@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import moollm_committee
+from moollm_committee.reports.formats import SUFFIXES
 from moollm_committee.specs.config import config_folder
 from tests.support.checking import HONEST, INVENTED, claim, grading, terms
 from tests.support.command import fields, write
@@ -30,6 +31,13 @@ def test_it_grades_in_one_call_and_never_revises(evaluate, server, text, code):
     assert ("gives $1,500" in result.out) == bool(code)
 
 
+def test_a_second_reply_that_cannot_be_read_leaves_the_first_standing(evaluate, server):
+    slip = grading({"claims": [claim("It is cheap.", quote="It is very cheap indeed.")]})
+    server.respond = lambda seen: "Sorry." if "sent back" in seen.prompt else slip(seen)
+
+    assert (evaluate(HONEST, "--file", terms()).code, len(server.requests)) == (3, 2)
+
+
 def test_an_evaluator_that_keeps_misquoting_costs_two_calls(evaluate, server):
     server.respond = grading({"claims": [claim("It is cheap.", quote="It is very cheap indeed.")]})
 
@@ -38,11 +46,19 @@ def test_an_evaluator_that_keeps_misquoting_costs_two_calls(evaluate, server):
 
 @pytest.mark.parametrize("files", [".", "memo.md", "copy.md"])
 def test_the_work_is_not_its_own_source(evaluate, files):
-    write("copy.md", INVENTED)
+    write("copy.md", f"{INVENTED}\n\n")
 
     outcome = evaluate(INVENTED, "--file", files, "--file", terms(), "--json").json
 
     assert outcome["evaluation"]["unsourced"] == ["$1,500"]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "json", "yaml"])
+def test_the_record_of_its_failure_is_no_source(evaluate, committee, format):
+    evaluate(INVENTED, "--file", terms())
+    write(f"saved{SUFFIXES[format]}", committee("show", "last", "--format", format).out)
+
+    assert evaluate(INVENTED, "--file", ".").code == 3
 
 
 def test_the_question_is_a_source(evaluate):
@@ -79,8 +95,9 @@ def test_of_sources_too_long_for_the_window_it_is_shown_what_bears_on_the_work(e
     [
         (["missing.md"], "does not exist"),
         (["empty.md"], "empty.md"),
+        (["drafts/a.md", "--file", "drafts/a.md"], "gives no source"),
         (["drafts"], "not one text"),
-        (["drafts/a.md", "--rubric", "none"], "without a rubric"),
+        (["drafts/a.md", "--rubric", "none"], "needs a rubric"),
         (["drafts/a.md", "--rubric", "decision-qality"], "decision-quality"),
     ],
 )

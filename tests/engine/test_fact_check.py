@@ -128,6 +128,75 @@ def test_code_runs_the_evaluators_own_calculation(debate, server, script, code):
     )
 
 
+@pytest.mark.parametrize("quote", ["", "We can leave at any time."])
+def test_a_calculation_supports_nothing_but_figures(debate, quote):
+    script = Use(calculate={"code": "print('We can leave at any time.')"})
+    said = claim("We can leave at any time.", quote=quote, source="calculation 1")
+
+    assert debate(HONEST, members=using(script), replies=[{"claims": [said]}]).code == 3
+
+
+def test_the_evaluator_can_calculate_for_a_claim_that_code_did_not_query(debate):
+    said = claim("Budget $216,000 for the term.", source="The evaluator's calculation")
+
+    assert debate(said["claim"], replies=[{"claims": [said], "calculation": "6000 * 36"}]).code == 0
+
+
+def test_a_second_look_cannot_forget_a_false_claim(debate):
+    false = claim("We can leave.", "contradicted", "The term has no exit clause.")
+    tries = [{"claims": [false, NO_EXIT | {"quote": "Misquoted words."}]}, {"claims": [NO_EXIT]}]
+
+    assert debate(HONEST, replies=tries).json["evaluation"]["vetoed"] == ["accuracy"]
+
+
+def test_a_short_row_of_a_table_can_be_quoted(debate):
+    write("sales.csv", "quarter,units,returns\nQ1,420,300\nQ2,4200,5\n")
+    said = claim("We sold 420 units.", quote="Q1,420,300", source="sales.csv")
+
+    memo = "We sold 420 units, and then 4,200 units."
+    assert debate(memo, replies=[{"claims": [said]}], more=("--file", "sales.csv")).code == 0
+
+
+def test_an_earlier_record_in_the_workspace_is_no_source(debate):
+    debate(INVENTED, more=("--out", "office"))
+    reading = using(Use(read_file={"path": "decision.md"}))
+
+    grade = debate(INVENTED, members=reading, more=("--workspace", "office")).json["evaluation"]
+
+    assert grade["unsourced"] == ["$1,500"]
+
+
+@pytest.mark.parametrize(
+    "protocol",
+    [
+        "adversaria",
+        "adversarial-planning",
+        "adversarial-proposal",
+        "conjecture-criticism",
+        "delphi",
+    ],
+)
+def test_every_protocols_work_is_checked(committee, server, protocol):
+    def inventing(schema):
+        texts = (key for key, it in schema["properties"].items() if it.get("minLength"))
+        return dict.fromkeys(texts, INVENTED)
+
+    server.respond = grading({}, others=lambda seen: inventing(schema_in(seen)))
+    other = ("--seat", "challenger=openai/other") * (protocol == "adversarial-planning")
+
+    result = committee.ask("--protocol", protocol, "--max-revisions", 0, "--yes", *other)
+
+    assert (result.code, result.json["evaluation"]["unsourced"]) == (3, ["$1,500"])
+
+
+def test_a_motion_is_checked_since_it_is_the_headline(committee, server):
+    server.respond = grading({}, others=lambda seen: {"text": INVENTED})
+
+    result = committee.ask("--protocol", "roberts-rules", "--max-revisions", 0)
+
+    assert (result.code, result.json["evaluation"]["unsourced"]) == (3, ["$1,500"])
+
+
 def test_common_knowledge_passes_and_is_still_listed(debate):
     general = {"figures": [{"figure": "8,760 hours", "basis": "general"}]}
 
@@ -161,7 +230,11 @@ def test_a_passage_that_a_member_read_is_a_source_and_the_clerk_may_pass_it_on(d
 
 @pytest.mark.parametrize(
     ("said", "code"),
-    [("Their last vendor was owed $71,300.", 0), ("Their founder has been arrested.", 3)],
+    [
+        ("Their last vendor was owed $71,300.", 0),
+        ("Their founder has been arrested.", 3),
+        ("Their last vendor was not owed $71,300.", 3),
+    ],
 )
 def test_private_knowledge_is_a_source_that_the_evaluator_never_sees(debate, server, said, code):
     write(

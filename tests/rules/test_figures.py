@@ -207,3 +207,16 @@ def test_any_text_is_a_source_for_its_own_figures():
             assert text[figure.start : figure.end] == figure.written
             assert sources.find(figure), (text, figure)
         assert results_of(text, text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Budget overruns hit 61% of projects.",
+        "Pilot customers saved $90,000.",
+        "Offer B saves $90,000 a year.",
+        "## Conditions\nOverage stays capped at $1,500 a month, as in clause 4.",
+    ],
+)
+def test_a_fact_that_opens_like_advice_is_still_a_claim(text):
+    assert len(stated(text)) == 1

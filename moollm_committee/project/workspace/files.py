@@ -24,6 +24,7 @@ from moollm_committee.specs.attachment import Attachment
 
 # As in a.py:12, a.py:12-30, a.py#L12-L30, or a.js:1:8001 for a character of a long line.
 _PLACE = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:(\d{1,9}))?\s*$")
+_SAVED_AS = (".md", ".html", ".txt", ".json", ".yml", ".yaml")  # As a run's record may be.
 
 
 class Workspace:
@@ -76,6 +77,10 @@ class Workspace:
         with self._lock:
             file = self._index.read(name)
         return read_lines(file, start or 1, end if end and end > 0 else None, column)
+
+    def is_hearsay(self, name: str) -> bool:
+        with self._lock:
+            return name.endswith(_SAVED_AS) and self._index.read(name).is_hearsay
 
     def list_files(self, path: str = "") -> str:
         return self._tree.listing(path)

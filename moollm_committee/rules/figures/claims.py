@@ -82,8 +82,8 @@ _OWN_PARTS = re.compile(
 )
 
 
-def stated(text: str) -> list[Figure]:
-    """The figures that `text` gives as facts, in order."""
+def stated(text: str, proposals: bool = False) -> list[Figure]:
+    """The figures that `text` gives as facts, in order, and its `proposals` if asked."""
     undated, dates = without_dates(text)
     prose = _NOT_PROSE.sub(_blank, _CODE.sub(_sums_of_money, text))
     pending: list[tuple[Quantity | Date, ...]] = [*_ranges(undated), *((it,) for it in dates)]
@@ -102,7 +102,7 @@ def stated(text: str) -> list[Figure]:
             if (
                 prose[start] == text[start]
                 and not _is_label(parts[-1], written, before[-_NEAR:], after)
-                and not is_proposed(before, after, planning)
+                and (proposals or not is_proposed(before, after, planning))
                 and not (planning and _is_time(parts[-1]))
             ):
                 hedge = hedge_in(before[-_NEAR:])

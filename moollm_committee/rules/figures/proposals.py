@@ -30,7 +30,8 @@ _SUPPOSITION = re.compile(r"\W*(?:if|unless|provided|suppose)\b", re.I)
 _INDEFINITE = re.compile(r"\W*an? (?:(?:\w+ ){1,2}of )?\W*", re.I)
 _ASSERTS = re.compile(
     r"\b(?:is|are|was|were|has|had|will|fell|rose|grew|reached|shows?|showed|found|says?|said"
-    r"|costs(?= [$€£#\d])|charges|caps|took|takes|ran)\b"
+    r"|costs(?= [$€£#\d])|charges|caps|took|takes|ran|hit|stays|remains)\b"
+    r"|\b(?:saves|(?!limited|capped|fixed)\w{3,}ed) (?:about |over |nearly )?#"
 )
 _TAKEN_AS_KNOWN = re.compile(
     r"(?:\b(?:the|its|their|our|this|current|existing|quoted)|\w['’]s) "

@@ -21,7 +21,6 @@ _FRACTION = Unit("fraction")  # A bare number with decimals, which may be a perc
 _NUMBERING = re.compile(rf"{LIST_NUMBER}|^ *\d+\|(?= |$)|\bhttps?://[^\s,|]+", re.M)
 _SHEET = re.compile(r"^Row(?: \| [A-Z]{1,3})+\n(?:\d+ \|.*\n?)+", re.M)
 _WITH_UNITS = re.compile(r"^(?>(?P<before>.*?) \| [Uu]nit(?= \||$)).*\n(?:.*\|.*\n?)+", re.M)
-_LINE = re.compile(r"^[\d,.]+\s?", re.M)
 _CSV_HEADER = re.compile(r'[^\W\d]"?,"?[^\W\d]')
 
 
@@ -174,16 +173,26 @@ def _beside_units(text: str) -> str:
 
 
 def _every_reading(text: str) -> Iterator[Quantity]:
-    """`36 949` may be two numbers, and so is `120,450` when it is a whole line of a CSV file."""
-    is_csv = _CSV_HEADER.search(text.partition("\n")[0])
+    """`36 949` may be two numbers."""
+    text = _in_cells(text)
     for it in quantities(text):
-        written = text[it.start : it.end]
-        if is_csv and "," in written and _LINE.fullmatch(text, it.start, it.end + 1):
-            cells = written.replace(",", ";")
-        else:
-            yield it
-            if " " not in written or it.unit != BARE:
-                continue
-            cells = re.sub(r"(?<=\d) (?=\d)", ";", written)
-        for cell in quantities(cells):
-            yield cell._replace(start=it.start + cell.start, end=it.start + cell.end)
+        yield it
+        if " " in (written := text[it.start : it.end]) and it.unit == BARE:
+            for cell in quantities(re.sub(r"(?<=\d) (?=\d)", ";", written)):
+                yield cell._replace(start=it.start + cell.start, end=it.start + cell.end)
+
+
+def _in_cells(text: str) -> str:
+    """In a CSV row with as many cells as its header, `Q1,420,300` is three of them."""
+    header = text.partition("\n")[0]
+    if not _CSV_HEADER.search(header):
+        return text
+
+    def cut(row: str) -> tuple[str, int]:
+        parts = row.split('"')  # Every second part is inside quotation marks.
+        count = sum(part.count(",") for part in parts[::2])
+        parts[::2] = [part.replace(",", ";") for part in parts[::2]]
+        return '"'.join(parts), count
+
+    cells, rows = cut(header)[1], ((row, *cut(row)) for row in text.split("\n"))
+    return "\n".join(apart if count == cells else row for row, apart, count in rows)
