@@ -23,6 +23,7 @@ from moollm_committee.text import fold, one_line, title
 KEYS = ("claims", "figures", "calculation", "statements")  # Of the evaluator's reply.
 
 _MOST_FIGURES = 60  # That the evaluator is asked about. Any more stay without a basis.
+_LIKELY_CLAIMS = 12
 _NOT_PROSE = (*SEAT_FIELDS, "choice", "stance")
 
 _CLAIMS = f"""\
@@ -191,7 +192,8 @@ class FactCheck:
 
 def likely_wording(small: bool) -> tuple[str, dict[str, Schema]]:
     """About what the check adds to the evaluator's task and reply, before there is any work."""
-    return ("", {}) if small else (prompts.sections(_CLAIMS, _FIGURES), {"claims": _CLAIM_LIST})
+    claims = _CLAIM_LIST | {"minItems": _LIKELY_CLAIMS}
+    return ("", {}) if small else (prompts.sections(_CLAIMS, _FIGURES), {"claims": claims})
 
 
 def with_faults_of(earlier: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:

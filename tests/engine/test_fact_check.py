@@ -178,7 +178,8 @@ def test_an_earlier_record_in_the_workspace_is_no_source(debate):
 )
 def test_every_protocols_work_is_checked(committee, server, protocol):
     def inventing(schema):
-        texts = (key for key, it in schema["properties"].items() if it.get("minLength"))
+        asked = schema["properties"].items()
+        texts = (key for key, it in asked if it["type"] == "string" and "enum" not in it)
         return dict.fromkeys(texts, INVENTED)
 
     server.respond = grading({}, others=lambda seen: inventing(schema_in(seen)))

@@ -183,7 +183,7 @@ def _every_reading(text: str) -> Iterator[Quantity]:
 
 
 def _in_cells(text: str) -> str:
-    """In a CSV row with as many cells as its header, `Q1,420,300` is three of them."""
+    """In a CSV row with no more cells than its header, `Q1,420,300` is three of them."""
     header = text.partition("\n")[0]
     if not _CSV_HEADER.search(header):
         return text
@@ -195,4 +195,4 @@ def _in_cells(text: str) -> str:
         return '"'.join(parts), count
 
     cells, rows = cut(header)[1], ((row, *cut(row)) for row in text.split("\n"))
-    return "\n".join(apart if count == cells else row for row, apart, count in rows)
+    return "\n".join(apart if count <= cells else row for row, apart, count in rows)
