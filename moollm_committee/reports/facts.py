@@ -64,7 +64,7 @@ def in_full(found: Facts, folded: bool) -> Block:
     def figures(basis: str) -> list[Block]:
         chosen = [it for it in _distinct(found) if it.basis == basis]
         behind = Fields([(it.figure, _passage(it) or it.sentence) for it in chosen])
-        return [opening(", ".join(it.figure for it in chosen), behind)] if chosen else []
+        return [opening("; ".join(it.figure for it in chosen), behind)] if chosen else []
 
     pairs: list[tuple[str, Block]] = [("", in_brief(found))]
     groups = {f"Claims: {words.lower()}": claims(key) for key, words in _STATUSES.items()}
@@ -84,7 +84,7 @@ def in_full(found: Facts, folded: bool) -> Block:
 
 def _resting_on(calculation: str, found: Facts) -> list[str]:
     claims = (it for it in found.claims if it.source == calculation)
-    figures = ", ".join(it.figure for it in _distinct(found) if it.source == calculation)
+    figures = "; ".join(it.figure for it in _distinct(found) if it.source == calculation)
     return [
         *(it.claim if it.status == facts.SUPPORTED else f"Not: {it.claim}" for it in claims),
         *([f"Figures: {figures}"] if figures else []),
