@@ -27,9 +27,10 @@ steps:
         small:
           prompt: >-
             An independent evaluator sent the report back. It faults the writing, not the decision.
-            {% if positions | by(me) %}In the debate you voted "{{ (positions | by(me)).choice }}".{% endif %}
-            Vote again on "{{ question | if_short or 'the question above' }}" Then supply something that the evaluator found missing.
-          # The vote comes first, or a small model votes on its own addition.
+            Give your vote on the question again, and then supply something that the evaluator found missing.
+            {% if positions | by(me) %}Your vote is "{{ (positions | by(me)).choice }}". You said: "{{ (positions | by(me)).reason }}"{% endif %}
+          # The vote comes first, or a small model votes on its own addition. Without its own words
+          # just before, it changes sides more often for no reason.
           returns: {vote: position, reason: $small_reason, statement: $small_statement, confidence: 0.0..1.0}
   - id: recount
     into: count
