@@ -27,7 +27,8 @@ steps:
         small:
           prompt: >-
             An independent evaluator sent the report back. It faults the writing, not the decision.
-            Give your vote on the question again, and then supply something that the evaluator found missing.
+            Give your vote on {% if question | if_short %}"{{ question | if_short }}"{% else %}the question{% endif %}
+            again, and then supply something that the evaluator found missing.
             {% if positions | by(me) %}Your vote is "{{ (positions | by(me)).choice }}". You said: "{{ (positions | by(me)).reason }}"{% endif %}
           # The vote comes first, or a small model votes on its own addition. Without its own words
           # just before, it changes sides more often for no reason.

@@ -87,7 +87,8 @@ def test_a_small_models_second_vote_recalls_the_question_and_the_first(committee
     )
     committee.ask("--protocol", "quick", "--max-revisions", 1)
     seen = next(it for it in server.requests if "sent the report back" in task(it))
-    assert 'you voted "no". Vote again on "Should we take Client X?"' in task(seen)
+    assert 'your vote on "Should we take Client X?" again' in task(seen)
+    assert 'Your vote is "no". You said: "' in task(seen)
     assert next(iter(seen.schema["properties"])) == "vote"
 
 

@@ -167,7 +167,7 @@ def test_a_settled_question_can_still_be_revised(committee, server, home):
     write(home / "config.yml", SMALL_MOCK)
     server.respond = lambda seen: failing_grade(seen) if speaker(seen) == "evaluator" else None
     assert committee.ask(*QUICK, "--max-revisions", 1).json["evaluation"]["attempts"] == 2
-    again = [seen for seen in server.requests if 'In the debate you voted "yes"' in task(seen)]
+    again = [seen for seen in server.requests if 'Your vote is "yes"' in task(seen)]
     assert len(again) == 3 and "## The case against, Maya" in again[0].prompt
 
 
