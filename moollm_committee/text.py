@@ -12,6 +12,8 @@ TRUTH = {"true": True, "yes": True, "y": True, "on": True}
 TRUTH |= {"false": False, "no": False, "n": False, "off": False}
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# A block of Markdown code, for re.MULTILINE. It has one group, which must come first.
+FENCED_CODE = r"^[ \t]*(`{3,}|~{3,})(?s:.*?)(?:^[ \t]*\1|\Z)"
 
 
 def decode(data: bytes) -> str | None:

@@ -1,6 +1,7 @@
 """The independent evaluator: it answers questions about the work, and code does the grading."""
 
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from msgspec import to_builtins
@@ -51,7 +52,7 @@ async def evaluate(host: Host, context: Context, deliverable: tuple[str, ...]) -
     place = f"{STEP.path}/{EVALUATOR}#{attempt}"
     # A grade stands, even if a later release would check the work more strictly.
     if not (entry := host.state.entries.get(place)):
-        call = _Grading(host, context, deliverable, place, attempt).call()
+        call = _Grading(host, context, deliverable, place, attempt).call
         [entry] = await ask_required(host, context, call, STEP.title)
     context.record.publish([CRITIQUE], [entry], single=True)
     evaluation: dict[str, Any] = entry.value
@@ -82,6 +83,7 @@ class _Grading:
         self._first_grade: list[Entry] = []
         self._calculated: LookedUp | None = None
 
+    @cached_property
     def call(self) -> Call:
         given, check, round = shown(self.context, self.given), self.check, self.context.round
         work = [work_to_grade(entry.value) for entry in self.work]
@@ -120,7 +122,7 @@ class _Grading:
         self._calculated = next(made, None)
         if not self._calculated and (script := self.check.script(reply)):
             allowed = tools.named([script.name], ())
-            self._calculated = await self.host.look_up(self.call(), n, script, allowed)
+            self._calculated = await self.host.look_up(self.call, n, script, allowed)
 
     def _accept(self, reply: dict[str, Any]) -> list[Entry]:
         run, own = self._calculated, None

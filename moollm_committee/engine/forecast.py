@@ -234,9 +234,8 @@ class _Walk:
         assert rubric
         small = self.models(seat.model)[0].small
         wording = evaluation.grading(rubric, seat, small, *fact_check.likely_wording(small))
-        given = self.given(
-            list(map(Selector, ("question", "files", *graded)))
-        )  # It may be an input.
+        inputs = ("question", "files", *graded)  # The work is one, if the user gave it.
+        given = self.given(list(map(Selector, inputs)))
         work = _Size(
             max(self.latest.get(name, 0) for name in graded),
             # The sources that it is shown have the room that a seat has for look-ups.

@@ -1,16 +1,15 @@
 """What counts as a source in a run. What a member says is none, however often it is repeated."""
 
 from collections.abc import Collection, Iterable, Iterator
-from math import inf
 from typing import Any
 
 from moollm_committee.engine.context import Context
 from moollm_committee.journal.events import LookedUp
-from moollm_committee.journal.privacy import first_told
+from moollm_committee.journal.privacy import first_told, knew_more
 from moollm_committee.plain_text import is_blank, outline, type_of
 from moollm_committee.record import Entry
 from moollm_committee.rules.facts import PRIVATE
-from moollm_committee.rules.sources import Source
+from moollm_committee.rules.sources import Reach, Source
 from moollm_committee.specs.protocols.types import EVALUATOR
 from moollm_committee.text import number
 
@@ -29,7 +28,7 @@ def gather(context: Context, work: Collection[Entry]) -> Iterator[Source]:
     unshown = set(plan.unshown)
     for file in plan.files:
         if file.text and not file.is_hearsay:
-            reach: Any = "quoted" if file.name in unshown else "given"
+            reach: Reach = "quoted" if file.name in unshown else "given"
             yield Source(file.name, file.text, reach, 1, file.pages)
     for entry in context.record.entries.values():
         if name := _name_of(entry, context, work):
@@ -49,8 +48,7 @@ def gather(context: Context, work: Collection[Entry]) -> Iterator[Source]:
 
 def calculation(context: Context, lookup: LookedUp, name: str) -> Source:
     code = str((lookup.call.values or {})["code"])
-    reach: Any = "private" if _knew_more(context, lookup) else "quoted"
-    return Source(name, lookup.output.text, reach, code=code)
+    return Source(name, lookup.output.text, _reach(context, lookup), code=code)
 
 
 def _name_of(entry: Entry, context: Context, work: Collection[Entry]) -> str:
@@ -89,13 +87,11 @@ def _looked_up(context: Context, lookups: Iterable[LookedUp]) -> Iterator[Source
             if passage.file != call.name:
                 yield Source(passage.file, passage.text, "quoted", passage.line)
             else:  # A server's answer, which may repeat what it was asked.
-                reach: Any = "private" if _knew_more(context, lookup) else "quoted"
-                yield Source(passage.file, passage.text, reach)
+                yield Source(passage.file, passage.text, _reach(context, lookup))
 
 
-def _knew_more(context: Context, lookup: LookedUp) -> bool:
-    since = first_told(context.state)
-    return any(since.get(seat, inf) <= lookup.round for seat in lookup.seats)
+def _reach(context: Context, lookup: LookedUp) -> Reach:
+    return "private" if knew_more(lookup, first_told(context.state)) else "quoted"
 
 
 def _numbers(context: Context, work: Collection[Entry]) -> str:

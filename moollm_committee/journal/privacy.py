@@ -1,9 +1,11 @@
 """What only one seat of a run was told, and how it is kept out of what is shared."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from math import inf
 from typing import Any
 
+from moollm_committee.journal.events import LookedUp
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import type_of
 from moollm_committee.redaction import replaced
@@ -80,6 +82,11 @@ def first_told(state: RunState) -> dict[str | None, int]:
     knowing = [id for id, seat in state.seats.items() if seat.card.knows or seat.private_files]
     taught = [lesson.get("for") for lesson in state.plan.inputs.get("lessons") or ()]
     return told | dict.fromkeys([*knowing, *taught], 0)
+
+
+def knew_more(lookup: LookedUp, since: Mapping[str | None, int]) -> bool:
+    """Whether a seat that made it had something private by then. `since` is from `first_told`."""
+    return any(since.get(seat, inf) <= lookup.round for seat in lookup.seats)
 
 
 def _told_to_all(state: RunState) -> tuple[str, ...]:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from math import inf
 from typing import Any
 
 import msgspec
@@ -18,6 +17,7 @@ from moollm_committee.journal.privacy import (
     WITHHELD,
     Censor,
     first_told,
+    knew_more,
     told_in_private,
 )
 from moollm_committee.journal.state import RunState
@@ -91,10 +91,7 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
     }
     since = first_told(state)
     masked.lookups = {
-        place: [
-            _masked_lookup(it, censor, any(since.get(id, inf) <= it.round for id in it.seats))
-            for it in made
-        ]
+        place: [_masked_lookup(it, censor, knew_more(it, since)) for it in made]
         for place, made in state.lookups.items()
     }
     masked.cast = {

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from moollm_committee.record import Passage
 from moollm_committee.rules.passages import sentences, stems
-from moollm_committee.text import one_line
+from moollm_committee.text import FENCED_CODE, one_line
 
 _LEAST_WORDS = 3
 
-_CODE = re.compile(r"^[ \t]*(`{3,}|~{3,})(?s:.*?)(?:^[ \t]*\1|\Z)", re.MULTILINE)
+_CODE = re.compile(FENCED_CODE, re.MULTILINE)
 _SOFT_BREAK = re.compile(r"(?<=[\w,])\n[ \t]*(?=[a-z$€£])")
 _MARKS = re.compile(r"^(?:[\s>]|[*+-] |\d+[.)] )+|\*\*")
 _NOT_A_SENTENCE = re.compile(r"^\||[?:]$")

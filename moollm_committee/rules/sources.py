@@ -18,12 +18,14 @@ _QUOTE_LENGTH = 400
 _PASSAGE_LENGTH = 1_200
 _PRIVATE_SHARE = 0.6  # Of a claim's words, that one private passage must hold to bear it out.
 
+# Every prompt has what is `given`. Whatever else is not private may be `quoted`.
+Reach = Literal["given", "quoted", "private"]
+
 
 class Source(NamedTuple):
     name: str
     text: str
-    # Every prompt has what is `given`. Whatever else is not private may be `quoted`.
-    reach: Literal["given", "quoted", "private"]
+    reach: Reach
     line: int | None = None  # That of its first line, if it is from a file.
     pages: tuple[int, ...] = ()
     code: str = ""  # For a calculation, whose output is the text.

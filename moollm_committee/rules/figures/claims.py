@@ -10,7 +10,7 @@ from moollm_committee.rules.figures.proposals import heads_plans, is_proposed
 from moollm_committee.rules.figures.quantities import GRAMMAR, Quantity, quantities
 from moollm_committee.rules.figures.rounding import Hedge, hedge_in
 from moollm_committee.rules.figures.units import COUNT, PERCENT, YEAR
-from moollm_committee.text import one_line
+from moollm_committee.text import FENCED_CODE, one_line
 
 SMALL = 10  # Up to here, a writer is usually counting what is on the page.
 _REACH = 300  # How far from a figure a verb can bear on it, in characters.
@@ -31,9 +31,7 @@ LIST_NUMBER = (
     r"^[ \t>#*_-]*(?:\(?\d{1,3}(?:\.\d\d?)*[.)]|\d\d?(?:\.\d\d?){2,})(?=[ *_])"
     r"|^#+ [\d.]+(?= [A-Z])"
 )
-_CODE = re.compile(
-    r"^[ \t]*(`{3,}|~{3,})(?s:.*?)(?:^[ \t]*\1|\Z)|(?<!`)(`++)[^`\n]+\2|^ *>>> .*", re.M
-)
+_CODE = re.compile(FENCED_CODE + r"|(?<!`)(`++)[^`\n]+\2|^ *>>> .*", re.M)
 _NOT_PROSE = re.compile(
     "|".join(
         [
