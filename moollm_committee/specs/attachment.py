@@ -37,6 +37,8 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
     @property
     def is_hearsay(self) -> bool:
         """It is a debate's record, so it shows what members said and not what is so."""
+        if self.listing:  # Under review, its own words are the subject.
+            return False
         return bool(
             re.fullmatch(EARLIER_RUN.format(r"\w+"), self.name) or _RECORD.search(self.text)
         )

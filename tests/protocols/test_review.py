@@ -284,3 +284,14 @@ def test_in_python_a_models_words_stay_text(server):
 def test_bad_input_is_named(given, complaint):
     with pytest.raises(InputError, match=complaint):
         review(**given)
+
+
+def test_a_saved_record_can_itself_be_reviewed(committee, server):
+    server.respond = lambda seen: {"recommendation": "Sign the lease at once."}
+    committee.ask("--protocol", "quick", "--size", 2)
+    write("decision.md", committee("show", "last", "--format", "markdown").out)
+    server.respond = reviewers(Ines=[finding(file="decision.md", quote="Sign the lease at once.")])
+
+    [found] = reviewed(committee, "decision.md")[1]["result"]["findings"]
+
+    assert found["found"] and found["line"]
