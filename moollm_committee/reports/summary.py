@@ -44,7 +44,8 @@ def summary(outcome: Outcome, state: RunState, sources: bool = False) -> Iterato
         more = f"\nFor the passage behind each: committee show {state.id}"
         brief = facts.in_brief(grade) + more * bool(grade.claims or grade.figures)
         yield Section(facts.HEADING, facts.in_full(grade, folded=False) if sources else brief)
-    lists = {"Criteria missed": wording.shortfalls(outcome), "Files written": outcome.files}
+    missed = wording.shortfalls(outcome, state.plan.rubric)
+    lists = {"Criteria missed": missed, "Files written": outcome.files}
     yield from (Section(heading, Items(items)) for heading, items in lists.items() if items)
     yield from (Line(text, "dim") for text in ("", *wording.footnotes(outcome, state)))
 

@@ -7,6 +7,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import citations_in, money
 from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.seat_names import Names
+from moollm_committee.specs.rubric import Rubric
 from moollm_committee.text import number, plural, title
 
 SMALL_MODEL = (
@@ -77,12 +78,17 @@ def obstacles(outcome: Outcome) -> Iterator[str]:
         yield f"{why}\nGo on with: committee resume {outcome.run}"
 
 
-def shortfalls(outcome: Outcome) -> list[str]:
+def shortfalls(outcome: Outcome, rubric: Rubric | None) -> list[str]:
     """The criteria that a failed result missed."""
-    grade = outcome.evaluation
+    if not (rubric and (grade := outcome.evaluation)) or grade.passed:
+        return []
+    # Code lowers this score, whatever the evaluator thought.
+    lowered = {rubric.accuracy: "The facts above failed. The evaluator said: "}
+    leads = lowered if grade.failures() else {}
     return [
-        " ".join([f"{title(name)}: {miss.reason}", *(f"Not met: {it}" for it in miss.checks)])
-        for name, miss in (grade.missed if grade and not grade.passed else {}).items()
+        f"{title(name)}: {leads.get(name, '')}"
+        + " ".join([miss.reason, *(f"Not met: {it}" for it in miss.checks)])
+        for name, miss in grade.missed.items()
     ]
 
 

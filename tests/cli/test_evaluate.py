@@ -29,6 +29,7 @@ def test_it_grades_in_one_call_and_never_revises(evaluate, server, text, code):
     assert result.code == code
     assert result.out.startswith("The work does not pass" if code else "The work passes")
     assert ("gives $1,500" in result.out) == bool(code)
+    assert ("Accuracy: The facts above failed." in result.out) == bool(code)
 
 
 def test_a_second_reply_that_cannot_be_read_leaves_the_first_standing(evaluate, server):
