@@ -68,6 +68,10 @@ class Lines:
         self.show(literal("\n".join(["", *filter(None, asked), f"Write: ANSWER {example}"])))
         return False
 
+    async def confirm(self, question: str) -> bool:
+        """A script has said what it wants already."""
+        return True
+
     async def pick(self, title: str, rows: Mapping[str, Sequence[str]]) -> None:
         self.show(literal(title))
         print_table([tuple(row) for row in rows.values()], indent="  ")

@@ -50,6 +50,15 @@ class Index:
             for listing in listings
         ]
 
+    def running(self) -> list[Listing]:
+        """The runs that a process is working on now, however old, newest first."""
+        if not self.path.exists():
+            return []
+        with self._database() as database:
+            query = f"SELECT {', '.join(Listing._fields)} FROM runs WHERE status = 'running'"
+            listings = [Listing(*row) for row in database.execute(f"{query} ORDER BY number DESC")]
+        return [listing for listing in listings if self.is_held(listing.id)]
+
     def find(self, reference: str) -> str:
         """The id that `reference` means: an id, a unique prefix or `last`."""
         prefix = reference.strip().lower()

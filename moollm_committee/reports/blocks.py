@@ -8,6 +8,10 @@ from typing import Literal, NamedTuple
 from moollm_committee.reports.arguments import Arguments
 
 
+class Prose(str):
+    """A model's words, which may be Markdown. It can stand wherever a text can."""
+
+
 class Items(NamedTuple):
     blocks: Sequence["Block"]
 

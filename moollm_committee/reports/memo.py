@@ -5,7 +5,7 @@ from typing import Any
 
 from moollm_committee.journal.outcome import Outcome, Vote
 from moollm_committee.plain_text import is_blank, type_of
-from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Quote, Table
+from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Prose, Quote, Table
 from moollm_committee.reports.values import Values
 from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.specs.protocols.types import RESULT_KEYS
@@ -81,7 +81,7 @@ def _voices(votes: list[Vote], outcome: Outcome, values: Values) -> Block:
     for vote in votes:
         cell = values.vote(vote)
         who = ", ".join(filter(None, [f"{values.name(vote['seat'])}: {cell.text}", cell.note]))
-        voices.append(("", Quote(vote["reason"], who) if vote["reason"] else who))
+        voices.append(("", Quote(Prose(vote["reason"]), who) if vote["reason"] else who))
     if voices and outcome.evaluation and outcome.evaluation.checked:
         voices.append(("", "These are members' own words, and were not checked."))
     return Fields(voices) if voices else ""
@@ -93,7 +93,7 @@ def _side_by_side(values: Values, rows: Any) -> Block:
         list(row) == columns and all(isinstance(it, str) for it in row.values()) for row in rows
     ):
         return values.block(rows)
-    cells = [[Cell(it, strong=not n) for n, it in enumerate(row.values())] for row in rows]
+    cells = [[Cell(Prose(it), strong=not n) for n, it in enumerate(row.values())] for row in rows]
     return Table("options", list(map(title, columns)), cells)
 
 

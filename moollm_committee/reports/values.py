@@ -19,6 +19,7 @@ from moollm_committee.reports.blocks import (
     Fields,
     Items,
     Line,
+    Prose,
     Quote,
     Table,
 )
@@ -65,9 +66,9 @@ class Values:
             if all(type(item) in (int, float) for item in value):
                 return ", ".join(map(number, value))
             return Items([self.block(item) for item in value])
-        if isinstance(value, float):
-            return number(value)
-        return self.names.of(value) if isinstance(value, str) else outline(value)
+        if isinstance(value, str):
+            return self.names.label(value) or Prose(value)
+        return number(value) if isinstance(value, float) else outline(value)
 
     def fields(self, shown: Value) -> Fields:
         pairs = []

@@ -22,6 +22,7 @@ from moollm_committee.tui.commands.registry import COMMANDS, Quit
 from moollm_committee.tui.commands.session import Opener
 from moollm_committee.tui.narrator import Narrator
 from moollm_committee.tui.screens.checkpoint import Checkpoint
+from moollm_committee.tui.screens.confirm import Confirm
 from moollm_committee.tui.screens.editor import Editor
 from moollm_committee.tui.screens.page import Page
 from moollm_committee.tui.screens.picker import Picker
@@ -122,6 +123,9 @@ class Controller:
         self.draw()
         dialog = Checkpoint(pending, run.state.names, run.answer)
         return bool(await self.app.push_screen_wait(dialog))
+
+    async def confirm(self, question: str) -> bool:
+        return bool(await self.app.push_screen_wait(Confirm(question)))
 
     async def pick(self, title: str, rows: Mapping[str, Sequence[str]]) -> str | None:
         return await self.app.push_screen_wait(Picker(title, rows))

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from moollm_committee.reports.arguments import RADIUS
-from moollm_committee.reports.blocks import Block, Compound, Report
+from moollm_committee.reports.blocks import Block, Compound, Prose, Report
 from moollm_committee.text import printable, slug
 
 
@@ -45,7 +45,7 @@ def environment(package: str, folder: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if type(value) in (str, Prose) else value,
     )
 
 

@@ -29,6 +29,9 @@ class View(Protocol):
     async def consult(self, run: Run, pending: Pending) -> bool:
         """Puts the run's pause to the person. True if it was answered."""
 
+    async def confirm(self, question: str) -> bool:
+        """Asks before something that costs money."""
+
     async def pick(self, title: str, rows: Mapping[str, Sequence[str]]) -> str | None:
         """Lists some rows, and returns the key of the one that was chosen, if any was."""
 
