@@ -7,12 +7,18 @@ from msgspec import Struct
 
 Scope = Literal["any", "own", "others", "target", "received"]
 
+ASIDE = "@"  # Begins the place of the chair's question to one seat, as no step's can.
+
+
+def is_aside(place: str) -> bool:
+    return place.startswith(ASIDE)
+
 
 class Entry(Struct, frozen=True, omit_defaults=True):
     id: str  # Its place, such as debate/cross_examination/maya>frankie#1.
     step: str
     name: str  # What it is published as: the step's `into`, or else its id.
-    kind: Literal["input", "turn", "computed", "answer", "command", "remark"]
+    kind: Literal["input", "turn", "computed", "answer", "command", "remark", "aside"]
     value: Any
     by: str | None = None
     to: str | None = None

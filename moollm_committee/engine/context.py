@@ -85,6 +85,15 @@ class Context:
             self._cast_role(role)
         return self._cast[role][0]
 
+    def recall_cast(self) -> None:
+        """Seats the roles as the journal has them, for a call that goes through no steps."""
+        for role, seats in self.state.cast.items():
+            for seat in seats:
+                original = self.state.original(seat.id)
+                brief = seat.brief.removeprefix(self.plan.seats[original].brief).strip()
+                self._copies[seat.id] = original, seat.card.name, brief
+            self._cast[role] = [seat.id for seat in seats], ()
+
     def is_cast(self, role: str) -> bool:
         return role in self._cast
 
@@ -103,7 +112,7 @@ class Context:
         return Names({HUMAN: "The chair"} | fixed | cast, self.state.options)
 
     def title_of(self, entry: Entry) -> str:
-        is_round = entry.kind not in ("input", "remark")
+        is_round = entry.kind not in ("input", "remark", "aside")
         return self.state.rounds[entry.round - 1].title if is_round else title(entry.name)
 
     def begin(self, step: BaseStep, speakers: Iterable[str] = (), work: bool = True) -> int:

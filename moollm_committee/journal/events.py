@@ -100,6 +100,12 @@ class Entered(_Event, frozen=True):
     entry: Entry
 
 
+class Aside(_Event, frozen=True):
+    """The chair's question to one seat, or its answer. It is no part of the run's record."""
+
+    entry: Entry
+
+
 class Absent(_Event, frozen=True):
     """A turn that failed, and that its step went on without."""
 
@@ -171,7 +177,7 @@ class Ended(_Event, frozen=True):
 Event = (
     Started | Began | Seated | Requested | Replied | Entered | Absent | Answered | Launched | Exited
     | Noted | Calibrated | Reseated | Capped | Claimed | Resumed | Ended | Settled | LookedUp
-    | Indexed
+    | Indexed | Aside
 )  # fmt: skip
 
 

@@ -18,7 +18,7 @@ from moollm_committee.journal.outcome import (
 )
 from moollm_committee.messages import Reply, Usage
 from moollm_committee.plain_text import is_blank, type_of
-from moollm_committee.record import Entry
+from moollm_committee.record import Entry, is_aside
 from moollm_committee.rules.votes import as_list
 from moollm_committee.seat_names import HUMAN, Names
 from moollm_committee.specs.plan import Plan, Seat
@@ -38,6 +38,7 @@ class RunState:
         self.rounds: list[events.Began] = []
         self.entries: dict[str, Entry] = {}
         self.remarks: list[Entry] = []
+        self.asides: dict[str, Entry] = {}  # By place. An answer that never came is blank.
         self.options = set(self.plan.inputs.get("options", ()))  # All that were ever on the ballot.
         self.cast: dict[str, tuple[Seat, ...]] = {}
         self.requests: list[events.Requested] = []
@@ -91,6 +92,8 @@ class RunState:
                 self.remarks += [event.entry] if event.entry.kind == "remark" else []
                 if event.entry.name == "options":
                     self.options.update(map(str, as_list(event.entry.value)))
+            case events.Aside():
+                self.asides[event.entry.id] = event.entry
             case events.Absent():
                 self.absences[event.place] = event
             case events.Answered():
@@ -111,20 +114,25 @@ class RunState:
                 self.folder = event.folder
             case events.Resumed():
                 self.outcome = None
-                self._lose(self.unsettled)  # The last process was killed.
-                self._in_flight.clear()
+                for place in self._turns_in_flight:  # The last process was killed.
+                    self._lose(self._in_flight.pop(place))
             case events.Ended():
                 self.outcome = Outcome.from_json(event.outcome)
 
     @property
     def spent(self) -> float:
         """What counts against a cap."""
-        return self._settled + self.unsettled
+        return self._settled + sum(self._in_flight.values())
 
     @property
     def unsettled(self) -> float:
-        """The worst cost of the requests that have no end in the journal."""
-        return sum(self._in_flight.values())
+        """The worst cost of the run's own requests that have no end in the journal."""
+        return sum(self._in_flight[place] for place in self._turns_in_flight)
+
+    @property
+    def _turns_in_flight(self) -> list[str]:
+        """An aside goes on while the run pauses, resumes or ends."""
+        return [place for place in self._in_flight if not is_aside(place)]
 
     @property
     def status(self) -> str:
@@ -146,6 +154,15 @@ class RunState:
         cast = {seat.id: seat for seated in self.cast.values() for seat in seated}
         last = {EVALUATOR: seats.pop(EVALUATOR)} if EVALUATOR in seats else {}
         return seats | cast | last
+
+    def original(self, id: str) -> str:
+        """The seat of the plan that gives this one its card and model."""
+        for role, seats in self.cast.items():
+            originals = self.plan.roles[role]
+            for n, seat in enumerate(seats):
+                if seat.id == id and id not in originals:
+                    return originals[n % len(originals)]
+        return id
 
     @property
     def names(self) -> Names:
@@ -196,11 +213,11 @@ class RunState:
         is_quiet = entry.kind == "computed" and self.rounds[entry.round - 1].quiet
         return not is_quiet and not is_blank(entry.value)
 
-    def lookups_by(self, seats: Collection[str]) -> list[events.LookedUp]:
+    def lookups_by(self, seats: Collection[str], asides: bool = False) -> list[events.LookedUp]:
         """In the order of the rounds, which is the same however the calls were timed."""
         own = (made for made in self.lookups.values() if not {*seats}.isdisjoint(made[0].seats))
         in_order = sorted(own, key=lambda made: (made[0].round, made[0].place))
-        return [lookup for made in in_order for lookup in made]
+        return [it for made in in_order for it in made if asides or not is_aside(it.place)]
 
     def values(self, type: str) -> list[Entry]:
         """The entries whose values have one type, such as position, evaluation or graph."""

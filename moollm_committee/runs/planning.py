@@ -85,6 +85,7 @@ def make_plan(
             _first(options.get("max_revisions"), committee.max_revisions, DEFAULT_REVISIONS),
             protocol,
         ),
+        follows=parent.follows if parent else None,
         take=parent.take if parent else 0,
         api_base=api_base,
         paired=paired,

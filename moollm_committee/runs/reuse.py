@@ -150,13 +150,9 @@ def _quoted(state: RunState, entry: Entry) -> object:
 
 
 def _seat(state: RunState, plan: Plan, id: str) -> object:
-    own = None
-    for role, cast in state.cast.items():
-        for n, copy in enumerate(cast):
-            if copy.id == id and not own:
-                originals, own = plan.roles[role], (copy.card.name, copy.brief)
-                id = id if id in originals else originals[n % len(originals)]
-    seat = plan.seats[id]
+    copies = (it for cast in state.cast.values() for it in cast if it.id == id)
+    own = next(((it.card.name, it.brief) for it in copies), None)
+    seat = plan.seats[state.original(id)]
     card = {key: value for key, value in asdict(seat.card).items() if key not in _UNSPOKEN}
     return own, card, seat.brief, seat.private_files
 

@@ -1,13 +1,14 @@
 """One run, and everything that the person in the chair can do to it."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from moollm_committee.engine.asides import put_aside
 from moollm_committee.engine.endings import Ending
 from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.engine.interpreter import Interpreter
@@ -23,7 +24,7 @@ from moollm_committee.models.gateway import Gateway
 from moollm_committee.options import BudgetOptions, ModelOptions, ResumeOptions, stored
 from moollm_committee.project import outputs
 from moollm_committee.project.memory import store
-from moollm_committee.record import Entry
+from moollm_committee.record import Entry, is_aside
 from moollm_committee.runs import seating
 from moollm_committee.runs.pause_answers import checked_answer
 from moollm_committee.runs.preflight import Preflight
@@ -58,7 +59,8 @@ class Run:
         self._servers = servers
         self._config = config
         self._checked = checked
-        self._holding = False
+        self._holders = 0
+        self._lock = ExitStack()
         self._budget: Budget | None = None  # Set while the run advances.
 
     @property
@@ -68,7 +70,7 @@ class Run:
     @property
     def outcome(self) -> Outcome:
         state = self.state
-        return state.outcome or state.current(self._holding or self._journal.is_held(self.id))
+        return state.outcome or state.current(self._holders > 0 or self._journal.is_held(self.id))
 
     async def advance(
         self,
@@ -87,28 +89,36 @@ class Run:
             raise InputError(f"Run {self.id} is already under way.", "Wait for it, or stop it.")
         with self.held():
             if not self.state.finished:
-                state, caps = self.state, self.state.caps
-                self._budget = Budget(
-                    caps.max_calls, caps.max_cost, state.calls, state.spent, shared=budget
-                )
-                toolbox = Toolbox(state.plan, self._servers)
+                self._budget = self._within(self.state.caps, budget)
                 try:
                     await self._check()
-                    host = Runtime(
-                        state,
-                        self._journal,
-                        self._gateway,
-                        toolbox,
-                        self._config,
-                        self._budget,
-                        self._tell,
-                        stream,
-                    )
-                    await self._drive(host, Interpreter(host, stage, yes))
+                    async with self._hosted(self._budget, stream) as host:
+                        await self._drive(host, Interpreter(host, stage, yes))
                 finally:
                     self._budget = None
-                    await toolbox.aclose()
             return self.outcome
+
+    async def ask(self, seat: str, question: str, caps: events.Capped | None = None) -> Entry:
+        """One seat's answer, at any time. No step sees it, so the verdict is as it would be.
+
+        `caps` stand in for those of a run that has finished, which can no longer be changed.
+        """
+        with self.held():
+            state = self.state
+            id = seating.find_seat(seat, state.seats)
+            if id == EVALUATOR:
+                remedy = "Its reasons are in the verdict. Ask a member."
+                raise InputError("The evaluator hears nothing but the work.", remedy)
+            if not question.strip():
+                raise InputError("There is nothing to ask.", "Add a question.")
+            model = access.Access(state.plan, self._config).model(
+                state.plan.seats[state.original(id)].model
+            )
+            await asyncio.to_thread(self._gateway.check, model)
+            budget = self._budget or self._within((state.finished and caps) or state.caps)
+            async with self._hosted(budget, stream=True) as host:
+                await host.connect_servers()
+                return await put_aside(host, id, well_formed(question).strip())
 
     def answer(self, given: Mapping[str, Any]) -> None:
         with self._changing():
@@ -127,7 +137,8 @@ class Run:
                 message = "At speed of light one call plays every seat, so nothing is private."
                 raise InputError(message, "Say it to all, or use per-persona mode.")
             # A round that has begun can still hear it, if the run stopped before its first call.
-            worked = [it.round for it in state.requests] + [it.round for it in state.record]
+            worked = [it.round for it in state.requests if not is_aside(it.place)]
+            worked += [it.round for it in state.record]
             after = len(state.rounds) if self._budget else max(worked, default=0)
             n = state.seq + 1
             remark = Entry(
@@ -175,18 +186,31 @@ class Run:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Makes this object the run's one writer, and brings it up to date. It can be nested."""
-        outermost = not self._holding
-        with self._journal.holding(self.id) if outermost else nullcontext():
-            self._holding = True
-            try:
-                for stamped in self._journal.catch_up(self.state) if outermost else ():
-                    self._tell(stamped)
-                yield
-            finally:
-                self._holding = not outermost
-                if outermost and self.state.finished:
-                    self._journal.retire(self.id)
+        """Makes this object the run's one writer, and brings it up to date. Holds can overlap."""
+        if is_first := not self._holders:
+            self._lock.enter_context(self._journal.holding(self.id))
+        self._holders += 1
+        try:
+            for stamped in self._journal.catch_up(self.state) if is_first else ():
+                self._tell(stamped)
+            yield
+        finally:
+            self._holders -= 1
+            if not self._holders:
+                with self._lock:
+                    if self.state.finished:
+                        self._journal.retire(self.id)
+
+    def _within(self, caps: events.Capped, shared: Budget | None = None) -> Budget:
+        return Budget(caps.max_calls, caps.max_cost, self.state.calls, self.state.spent, shared)
+
+    @asynccontextmanager
+    async def _hosted(self, budget: Budget, stream: bool) -> AsyncIterator[Runtime]:
+        async with aclosing(Toolbox(self.state.plan, self._servers)) as toolbox:
+            yield Runtime(
+                self.state, self._journal, self._gateway, toolbox, self._config, budget,
+                self._tell, stream,
+            )  # fmt: skip
 
     @contextmanager
     def _changing(self) -> Iterator[None]:

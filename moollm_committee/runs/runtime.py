@@ -62,14 +62,16 @@ class Runtime:
         self.stream = stream
         self._reusable, self._parent = reusable_replies(journal, state.start, config)
 
-    async def prepare_tools(self) -> None:
-        """Before any call is paid for."""
-        tools = self.state.plan.all_tools
-        if SERVER_TOOLS in tools:
+    async def connect_servers(self) -> None:
+        if SERVER_TOOLS in self.state.plan.all_tools:
             self.tell(Activity((), "starting the tool servers"))
             self.note(*await self.toolbox.connect())
             self.server_tools = self.toolbox.server_tools
-        if self.state.plan.workspace and not tools.isdisjoint(FILE_TOOLS):
+
+    async def prepare_tools(self) -> None:
+        """Before any call is paid for."""
+        await self.connect_servers()
+        if self.state.plan.workspace and not self.state.plan.all_tools.isdisjoint(FILE_TOOLS):
             survey = await self.toolbox.index(workspace.IndexingProgress(self.tell))
             now = events.Indexed(len(survey.files), digest(sorted(survey.files.items())))
             self.note(

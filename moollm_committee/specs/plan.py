@@ -76,6 +76,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     question_is_source: bool = True  # False if the user gave none, and code worded one.
     unshown: tuple[str, ...] = ()  # The files that do not fit in a prompt, and are only searched.
     parts: tuple[Part, ...] = ()  # Of the files under review, if one prompt cannot hold them.
+    follows: str | None = None  # The run that this one is a follow-up to.
 
     def in_part(self, n: int) -> "Plan":
         """As the prompts of that part show it, counting from 1. The rest can only be looked up."""

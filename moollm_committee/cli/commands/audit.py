@@ -36,7 +36,7 @@ def audit(reference: str, call: str | None, as_json: bool) -> None:
             click.echo(printable(f"[system]\n{system}\n\n[user]\n{user}"))
     elif as_json:
         pairs = [pair._asdict() for pair in report.pairs(state)]
-        made = [lookups.as_json(it) for it in state.lookups_by(state.seats)]
+        made = [lookups.as_json(it) for it in state.lookups_by(state.seats, asides=True)]
         print_json({"run": state.id, "calls": report.calls(state), "lookups": made, "pairs": pairs})
     else:
         _print(state)
@@ -64,7 +64,9 @@ def _print(state: RunState) -> None:
 
 
 def _print_lookups(state: RunState) -> None:
-    for _, group in groupby(state.lookups_by(state.seats), lambda lookup: lookup.place):
+    for _, group in groupby(
+        state.lookups_by(state.seats, asides=True), lambda lookup: lookup.place
+    ):
         made = list(group)
         who = ", ".join(state.names.get(seat, seat) for seat in made[0].seats)
         heading = f"{who} looked up, for {made[0].place}"
