@@ -14,6 +14,7 @@ from moollm_committee.cli.progress import Progress
 from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.journal.outcome import EXIT_CODES, Pending
+from moollm_committee.reports import asides
 from moollm_committee.reports.transcript import absence, by_round, contribution
 from moollm_committee.reports.values import Values
 from moollm_committee.reports.writers import terminal
@@ -46,10 +47,12 @@ class Lines:
     def status(self, text: str) -> None:
         """A pipe has no line to rewrite."""
 
-    def page(self, title: str, parts: Sequence[RenderableType]) -> None:
+    def page(
+        self, title: str, parts: Sequence[RenderableType], sources: Sequence[RenderableType] = ()
+    ) -> None:
         self.show(terminal.heading(title), *parts)
 
-    def follow(self, run: Run | None, replay: bool = False) -> None:
+    def follow(self, run: Run | None, replay: bool = False, keep: bool = False) -> None:
         self._following.close()
         if run:
             self.show(literal(f"Run {run.id}"))
@@ -60,6 +63,8 @@ class Lines:
                     turns = (contribution(entry, values) for entry in entries)
                     absent = (absence(it, values) for it in absences)
                     self.show(terminal.heading(began.title), terminal.draw(*turns, *absent))
+                for pair in asides.answered(run.state):
+                    self.show(terminal.draw(*(contribution(entry, values) for entry in pair)))
             self._following.enter_context(Progress(run, self.console))
 
     async def consult(self, run: Run, pending: Pending) -> bool:

@@ -65,6 +65,8 @@ class Progress:
                 self._drafts = {k: draft for k, draft in self._drafts.items() if k != entry.id}
                 self._open(entry.round)
                 show(terminal.draw(contribution(entry, Values(state))), on=self.console)
+            case events.Aside(entry) if entry.value:
+                show(terminal.draw(contribution(entry, Values(state))), on=self.console)
             case events.Absent():
                 self._open(event.round)
                 show(terminal.draw(absence(event, Values(state))), on=self.console)

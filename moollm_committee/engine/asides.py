@@ -37,7 +37,7 @@ async def put_aside(host: Host, seat: str, question: str) -> Entry:
     asked = Entry(
         f"{place}/question", "aside", "aside", "aside", question, HUMAN, seat, round=round
     )
-    unanswered = replace(asked, id=place, value=None, by=seat, to=HUMAN)
+    unanswered = replace(asked, id=place, value=None, by=seat, to=HUMAN, sources=(asked.id,))
 
     def keep(event: Event) -> None:
         assert isinstance(event, Entered)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import outline
-from moollm_committee.reports import wording
+from moollm_committee.reports import asides, wording
 from moollm_committee.reports.blocks import Cell, Table
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.summary import meter
@@ -46,6 +46,10 @@ def earlier_record(outcome: Outcome, state: RunState) -> Attachment:
         "decision": outcome.headline(names),
         "recommendation": outcome.deliberation.recommendation,
         "rounds": rounds,
+        asides.HEADING: [
+            {"asked": question.value, names.get(answer.by or "", ""): answer.value}
+            for question, answer in asides.answered(state)
+        ],
     }
     return Attachment(EARLIER_RUN.format(state.id), outline(record, names))
 

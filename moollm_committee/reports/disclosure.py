@@ -24,6 +24,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry, ToolOutput
 from moollm_committee.rules import copies
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.specs.protocols.shapes import Shape
 from moollm_committee.specs.protocols.types import Ask
 
@@ -93,6 +94,12 @@ def _masked(state: RunState, entries: dict[str, Entry], censor: Censor) -> RunSt
     masked.lookups = {
         place: [_masked_lookup(it, censor, knew_more(it, since)) for it in made]
         for place, made in state.lookups.items()
+    }
+    # Asked why, a seat is likely to tell what only it knows, or how it voted in secret.
+    masked.asides = {
+        place: replace(it, value=censor(it.value))
+        for place, it in state.asides.items()
+        if since.keys().isdisjoint({it.by, it.to} - {HUMAN})
     }
     masked.cast = {
         role: tuple(

@@ -9,7 +9,7 @@ from textwrap import shorten
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.plain_text import counted, type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports import facts, memo, review, wording
+from moollm_committee.reports import asides, facts, memo, review, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Report, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.position_changes import movement
@@ -99,6 +99,8 @@ def _sections(shown: Disclosure, values: Values) -> Iterator[tuple[str, Block]]:
         yield "Rubric scores", values.grades(attempts, explained)
     if details:
         yield "Details", Fields(details)
+    if asked := asides.exchanges(shown.outcome, shown.state, values):
+        yield asides.HEADING, asked
     if shown.knowledge:
         held = [(name, Items(facts)) for name, facts in shown.knowledge.items()]
         yield "Private knowledge", Fields(held)
@@ -140,6 +142,8 @@ def _provenance(shown: Disclosure) -> Iterator[str]:
         if folder.is_relative_to(state.plan.project):  # A reader has no use for the rest.
             folder = folder.relative_to(state.plan.project)
         yield f"Files written to {folder}: {', '.join(path.name for path in written)}."
+    if state.plan.follows:
+        yield f"A follow-up to run {state.plan.follows}."
     if state.start.parent:
         yield f"A fork of run {state.start.parent}."
     for change in state.calibrations:

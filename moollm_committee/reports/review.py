@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
-from moollm_committee.reports import wording
+from moollm_committee.reports import asides, wording
 from moollm_committee.reports.blocks import Block, Cell, Code, Fields, Items, Line, Report, Section
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.rules.findings import Finding, where
@@ -89,9 +89,8 @@ def summary(outcome: Outcome, state: RunState) -> Iterator[Block]:
 def record(report: Report, shown: Disclosure) -> Report:
     """A decision record, with the findings in place of a decision."""
     outcome = shown.outcome
-    kept = {
-        k: it for k, it in report.sections.items() if k in ("Rubric scores", "Private knowledge")
-    }
+    shared = ("Rubric scores", asides.HEADING, "Private knowledge")
+    kept = {k: it for k, it in report.sections.items() if k in shared}
     return report._replace(
         kind="Review",
         verdict=Cell(headline(outcome), tone=_tone(outcome)),

@@ -6,7 +6,7 @@ from itertools import starmap
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import money
-from moollm_committee.reports import facts, memo, review, wording
+from moollm_committee.reports import asides, facts, memo, review, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Line, Round, Section, Table
 from moollm_committee.reports.colours import STATUS_STYLES
 from moollm_committee.reports.disclosure import Disclosure
@@ -57,6 +57,8 @@ def with_transcript(shown: Disclosure) -> Iterator[Block | Round]:
         yield Line(f"{shown.notice}\n", "yellow")
     yield from summary(shown.outcome, state, sources=True)
     yield from (Line(text, "yellow") for text in wording.obstacles(shown.outcome))
+    if asked := asides.exchanges(shown.outcome, state, Values(state)):
+        yield Section(asides.HEADING, asked)
     if held := [(name, Items(facts)) for name, facts in shown.knowledge.items()]:
         yield Section("Private knowledge", Fields(held))
     yield from numbered_rounds(shown, Values(state), brief=False)

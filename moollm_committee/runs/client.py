@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.models.gateway import Gateway
 from moollm_committee.options import BudgetOptions
+from moollm_committee.record import Entry
 from moollm_committee.runs import forks
 from moollm_committee.runs.evaluate import with_work
 from moollm_committee.runs.fitting import fitted
@@ -99,8 +101,12 @@ class Client:
         changes: RunOptions,
         from_round: str | None = None,
         caps: Capped | None = None,
+        hearing: Sequence[Entry] | None = None,
     ) -> Run:
-        """A new run that reuses each of the parent's calls that `changes` leave the same."""
+        """A new run that reuses each of the parent's calls that `changes` leave the same.
+
+        With `hearing`, those remarks and all the parent's are made before `from_round`.
+        """
         caps = self.caps({}) if caps is None else caps
         id = self.journal.find(reference)
         history = self.journal.events(id)
@@ -116,14 +122,16 @@ class Client:
         elif plan.seed != parent.plan.seed:
             shared = 0
         script = forks.script(history, parent.start.plan, plan)
+        if hearing is not None:
+            script = forks.heard_after(script, shared or 0, hearing)
         return self.create(Started(await self.check(plan, caps), id, shared, script), caps)
 
-    def follow_up_plan(self, reference: str, options: RunOptions) -> Plan:
+    def follow_up_plan(self, run: RunState, options: RunOptions) -> Plan:
         """A plan that puts a new question to the committee of an earlier run, as it ended."""
-        earlier = self.journal.state(reference).plan
+        earlier = run.plan
         recalled = {name for name, spec in earlier.protocol.inputs.items() if spec.recall}
         inputs = {
             k: v for k, v in earlier.inputs.items() if k not in {"options", "lessons", *recalled}
         }
-        earlier = replace(earlier, inputs=inputs, seed=secrets.randbelow(2**31))
+        earlier = replace(earlier, inputs=inputs, seed=secrets.randbelow(2**31), follows=run.id)
         return self.plan(options, earlier)

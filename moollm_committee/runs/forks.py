@@ -14,6 +14,7 @@ from moollm_committee.journal.events import (
     Stamped,
 )
 from moollm_committee.journal.state import RunState
+from moollm_committee.record import Entry, is_aside
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import identifier
 
@@ -25,10 +26,9 @@ def rounds_before(parent: RunState, round: str) -> int:
     for began in parent.rounds:
         if identifier(round) in (began.step, identifier(began.title), str(began.round)):
             # A fused call holds several rounds, and can only be made again as a whole.
-            fused = [
-                it.round for it in parent.requests if len(it.seats) > 1 and it.round < began.round
-            ]
-            is_fused = began.speakers and all(it.round != began.round for it in parent.requests)
+            calls = [it for it in parent.requests if not is_aside(it.place)]
+            fused = [it.round for it in calls if len(it.seats) > 1 and it.round < began.round]
+            is_fused = began.speakers and all(it.round != began.round for it in calls)
             return (max(fused) if fused and is_fused else began.round) - 1
     steps = dict.fromkeys(began.step for began in parent.rounds if began.speakers)
     raise InputError(f'Run {parent.id} has no round "{round}".', suggest(round, steps))
@@ -46,10 +46,22 @@ def script(history: Sequence[Stamped], before: Plan, after: Plan) -> Script:
                 steps.append((event.entry.round + 1, event))
             case Calibrated() | Reseated():
                 later = (it.event for it in history[stamped.seq :])
-                next_call = next((it.round for it in later if isinstance(it, Requested)), due)
+                calls = (it for it in later if isinstance(it, Requested) and not is_aside(it.place))
+                next_call = next((it.round for it in calls), due)
                 if kept := _unless_overruled(event, before, after):
                     steps.append((next_call, kept))
     return tuple(steps)
+
+
+def heard_after(script: Script, round: int, more: Sequence[Entry]) -> Script:
+    """With `more` remarks, and with all the chair's words said by the end of that round."""
+    steps = [*script, *((remark.round + 1, Entered(remark)) for remark in more)]
+    return tuple(
+        (round + 1, Entered(replace(event.entry, round=round)))
+        if isinstance(event, Entered) and event.entry.round > round
+        else (due, event)
+        for due, event in steps
+    )
 
 
 def _unless_overruled(

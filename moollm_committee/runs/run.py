@@ -104,11 +104,7 @@ class Run:
         `caps` stand in for those of a run that has finished, which can no longer be changed.
         """
         with self.held():
-            state = self.state
-            id = seating.find_seat(seat, state.seats)
-            if id == EVALUATOR:
-                remedy = "Its reasons are in the verdict. Ask a member."
-                raise InputError("The evaluator hears nothing but the work.", remedy)
+            state, id = self.state, self._addressee(seat)
             if not question.strip():
                 raise InputError("There is nothing to ask.", "Add a question.")
             model = access.Access(state.plan, self._config).model(
@@ -127,25 +123,26 @@ class Run:
     def say(self, text: str, to: str | None = None) -> None:
         """Adds the chair's fact or question, for every seat or for one, from the next round on."""
         with self._changing():
-            state = self.state
-            seat = to and seating.find_seat(to, state.seats)
-            if not text.strip():
-                raise InputError("There is nothing to say.", "Add a fact or a question.")
-            if seat == EVALUATOR:
-                raise InputError("The evaluator hears nothing but the work.", "Say it to a member.")
-            if seat and state.plan.mode == SPEED_OF_LIGHT:
-                message = "At speed of light one call plays every seat, so nothing is private."
-                raise InputError(message, "Say it to all, or use per-persona mode.")
-            # A round that has begun can still hear it, if the run stopped before its first call.
-            worked = [it.round for it in state.requests if not is_aside(it.place)]
-            worked += [it.round for it in state.record]
-            after = len(state.rounds) if self._budget else max(worked, default=0)
-            n = state.seq + 1
-            remark = Entry(
-                f"{REMARKS}/{self.id}#{n}", REMARKS, REMARKS, "remark", well_formed(text).strip(),
-                HUMAN, seat, bool(seat), round=after, slot=_AFTER_THE_TURNS + n,
-            )  # fmt: skip
-            self._emit(events.Entered(remark))
+            self._emit(events.Entered(self.remark(text, to)))
+
+    def remark(self, text: str, to: str | None = None) -> Entry:
+        """The chair's words as an entry, for this run or for a fork of it."""
+        state = self.state
+        seat = self._addressee(to) if to else None
+        if not text.strip():
+            raise InputError("There is nothing to say.", "Add a fact or a question.")
+        if seat and state.plan.mode == SPEED_OF_LIGHT:
+            message = "At speed of light one call plays every seat, so nothing is private."
+            raise InputError(message, "Say it to all, or use per-persona mode.")
+        # A round that has begun can still hear it, if the run stopped before its first call.
+        worked = [it.round for it in state.requests if not is_aside(it.place)]
+        worked += [it.round for it in state.record]
+        after = len(state.rounds) if self._budget else max(worked, default=0)
+        n = state.seq + 1
+        return Entry(
+            f"{REMARKS}/{self.id}#{n}", REMARKS, REMARKS, "remark", well_formed(text).strip(),
+            HUMAN, seat, bool(seat), round=after, slot=_AFTER_THE_TURNS + n,
+        )  # fmt: skip
 
     def calibrate(self, seat: str, dial: str, level: int) -> None:
         with self._changing():
@@ -219,6 +216,11 @@ class Run:
                 remedy = "Fork it to try a change, or ask a follow-up."
                 raise InputError(f"Run {self.id} has finished.", remedy)
             yield
+
+    def _addressee(self, name: str) -> str:
+        if (id := seating.find_seat(name, self.state.seats)) == EVALUATOR:
+            raise InputError("The evaluator hears nothing but the work.", "Choose a member.")
+        return id
 
     def _answered(self, given: Mapping[str, Any]) -> events.Answered:
         if not ((pending := self.outcome.pending) and pending.place):

@@ -27,6 +27,7 @@ class ConsoleApp(Window):
         Binding("f1", "run_line('HELP')", "Help"),
         Binding("f2", "run_line('STATUS')", "Status"),
         Binding("f3", "run_line('EDIT')", "Edit"),
+        Binding("f4", "run_line('SOURCES')", "Sources"),
         Binding("ctrl+o", "run_line('OPEN')", "Runs"),
         Binding("ctrl+c", "interrupt", "Stop", show=False),
     ]
@@ -65,7 +66,7 @@ class ConsoleApp(Window):
         self.run_worker(self._run_line(line))
 
     def action_interrupt(self) -> None:
-        if self.controller and self.controller.session.work:
+        if self.controller and self.controller.session.is_busy:
             self.action_run_line("STOP")
         elif self.prompt.value:
             self.prompt.clear()

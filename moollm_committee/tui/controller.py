@@ -21,6 +21,7 @@ from moollm_committee.tui.commands.drafts import FileDraft
 from moollm_committee.tui.commands.registry import COMMANDS, Quit
 from moollm_committee.tui.commands.session import Opener
 from moollm_committee.tui.narrator import Narrator
+from moollm_committee.tui.next_run_strip import NextRunStrip
 from moollm_committee.tui.screens.checkpoint import Checkpoint
 from moollm_committee.tui.screens.confirm import Confirm
 from moollm_committee.tui.screens.editor import Editor
@@ -41,6 +42,7 @@ class Controller:
         self.app = app
         self.narrator = Narrator(app.transcript.blocks)
         self.session = open_session(self)
+        self.strip = NextRunStrip(self.session, app.next_run)
         self._run: Run | None = None
         self._status = ""
         self._spinner = cycle("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -54,13 +56,13 @@ class Controller:
         self.app.set_interval(FILE_CHECK, lambda: self.app.run_worker(self.check_files()))
 
     async def run_line(self, line: str, is_typed: bool) -> None:
-        if not line:
+        if line.lower() in ("", "y", "yes"):
             async with self.session.turn:  # What comes next depends on the lines typed before.
-                line = panels.suggestion(self.session)[0]
+                if not line or self.session.offer or self.session.proposal:
+                    line = panels.suggestion(self.session)[0]
             if not line:
                 return
         if is_typed:
-            self.app.sidebar.remove_class("-aside")
             self.app.transcript.following = True
             self.show(Text.assemble(("❯ ", "bold"), literal(line), style="dim"))
         try:
@@ -103,14 +105,17 @@ class Controller:
     def status(self, text: str) -> None:
         self._status = text
 
-    def page(self, title: str, parts: Sequence[RenderableType]) -> None:
-        self.app.push_screen(Page(title, parts))
+    def page(
+        self, title: str, parts: Sequence[RenderableType], sources: Sequence[RenderableType] = ()
+    ) -> None:
+        self.app.push_screen(Page(title, parts, sources))
 
-    def follow(self, run: Run | None, replay: bool = False) -> None:
+    def follow(self, run: Run | None, replay: bool = False, keep: bool = False) -> None:
         if self._run:
             self._run.listeners.remove(self._hear)
+        self.app.sidebar.remove_class("-aside")
         if replay or not run:
-            self.narrator.clear()
+            (self.narrator.next_run if keep else self.narrator.clear)()
             self.app.transcript.following = True
         self._run, self._stale = run, True
         if run:
@@ -140,12 +145,15 @@ class Controller:
         if self._stale:
             self._stale = False
             app.transcript.settle()
-        is_busy = self._status or (session.work and session.due != "ANSWER")
-        doing = self._status or (state.rounds[-1].title if state and state.rounds else "")
+        is_working = session.work and session.due != "ANSWER"
+        is_busy = self._status or is_working or session.asides
+        round = state.rounds[-1].title if state and state.rounds else ""
+        doing = self._status or (round if is_working else "Answering")
         activity = f"{next(self._spinner)} {doing}" if is_busy else ""
         if activity or app.activity.content:
             app.activity.update(literal(activity), layout=False)
             app.activity.display = bool(activity)
+        self.strip.draw()
         plan, hint = session.plan, panels.suggestion(session)[1]
         sources = (state, state and state.seq, id(plan), session.missed, hint, app.sidebar.room)
         if sources != self._drawn:

@@ -13,7 +13,7 @@ from rich.rule import Rule
 from moollm_committee.journal import events
 from moollm_committee.journal.events import Draft, Event
 from moollm_committee.journal.state import RunState
-from moollm_committee.record import Entry
+from moollm_committee.record import Entry, is_aside
 from moollm_committee.reports.colours import NEUTRAL, colours
 from moollm_committee.reports.transcript import absence, by_round, casting, contribution
 from moollm_committee.reports.values import Values
@@ -31,13 +31,21 @@ class Narrator:
         self._turns: dict[str, ScrollItem] = {}
         self._opened: set[int] = set()
         self._colours: dict[str, str] = {}
+        self._run = 0  # How many runs came before this one on the screen.
         self._round = 0
         self._arrivals = count()
 
     def clear(self) -> None:
-        for held in (self.blocks, self.drafts, self._turns, self._opened, self._colours):
+        self.blocks.clear()
+        self.next_run()
+
+    def next_run(self) -> None:
+        """What is on the screen stays there, as text."""
+        for block in self._turns.values():
+            block.place = ""
+        for held in (self.drafts, self._turns, self._opened, self._colours):
             held.clear()
-        self._round = 0
+        self._run, self._round = self._run + 1, 0
 
     def note(self, *parts: RenderableType, colour: str = "") -> None:
         """Adds something that is no turn. It stays under the round that it was said in."""
@@ -51,7 +59,9 @@ class Narrator:
                 self._turn(Draft(signal.place, signal.round, seat, None, {"statement": "…"}), state)
             case events.Entered(entry) if state.is_notable(entry):
                 self._turn(entry, state)
-            case events.Entered(entry):
+            case events.Aside(entry) if entry.value:
+                self._turn(entry, state)
+            case events.Entered(entry) | events.Aside(entry):
                 self._drop(entry.id)
             case events.Absent():
                 self._drop(signal.place)
@@ -78,6 +88,8 @@ class Narrator:
                 self._turn(entry, state)
             for absent in absences:
                 self.hear(absent, state)
+        for aside in state.asides.values():
+            self.hear(events.Aside(aside), state)
 
     def _turn(self, item: Entry | Draft, state: RunState) -> None:
         place = item.id if isinstance(item, Entry) else item.place
@@ -89,7 +101,7 @@ class Narrator:
         colour = self._colours.get(item.by or "", NEUTRAL)
         if block := self._turns.get(place):
             block.draw, block.width = draw, 0
-        elif isinstance(item, Entry) and item.kind == "remark":
+        elif is_aside(place) or (isinstance(item, Entry) and item.kind == "remark"):
             block = self._add(draw, self._round, inf, colour)
         else:
             self._open(item.round, state)
@@ -117,7 +129,7 @@ class Narrator:
         self, draw: Callable[[], RenderableType], round: int, rank: float, colour: str = ""
     ) -> ScrollItem:
         block = ScrollItem(
-            draw, bool(self.blocks), colour, order=(round, rank, next(self._arrivals))
+            draw, bool(self.blocks), colour, order=(self._run, round, rank, next(self._arrivals))
         )
         insort(self.blocks, block, key=attrgetter("order"))
         return block

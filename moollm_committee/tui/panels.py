@@ -23,6 +23,11 @@ _LABELS = {
     "OUT": ("defeated", "red"),
     "UNDECIDED": ("undecided", "yellow"),
 }
+_OFFERS = {
+    "PRESENT": "Enter puts that as the question.",
+    "SAY": "Enter tells that to the committee.",
+    "FOLLOW-UP": "Enter asks that as a follow-up. PRESENT asks it afresh.",
+}
 
 
 def sidebar(session: Session, speaking: Collection[str], width: int) -> dict[str, list[Text]]:
@@ -69,14 +74,16 @@ def stages(session: Session) -> Text:
 
 def suggestion(session: Session) -> tuple[str, str]:
     """What Enter alone would do, and the words that say so."""
-    if session.work:
-        return "", "SAY or CALIBRATE while they talk. Ctrl+C stops them."
+    if session.proposal:
+        return session.proposal
     if session.offer:
-        return "PRESENT", "Enter puts that as the question."
+        return session.use_for_offer, _OFFERS[session.use_for_offer]
+    if session.work:
+        return "", "SAY, ASK or CALIBRATE while they talk. Ctrl+C stops them."
     if session.due == "PRESENT":
         return "", "Type a question, or HELP."
     if not session.due:
-        return "", "FORK, EXPORT, CALIBRATE, or type another question."
+        return "", "Type a follow-up, or @member and a question. F4 shows the sources."
     return session.due, f"Enter for {session.due}, or RUN to go to the end."
 
 

@@ -15,7 +15,7 @@ from moollm_committee.tui.preferences import Preferences
 from moollm_committee.tui.themes import DARK, LIGHT, named_colours
 from moollm_committee.tui.widgets.prompt import Menu, Prompt
 from moollm_committee.tui.widgets.scroller import ScrollItem
-from moollm_committee.tui.widgets.sidebar import Sidebar
+from moollm_committee.tui.widgets.sidebar import Lines, Sidebar
 from moollm_committee.tui.widgets.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ class Window(App[CommitteeError]):
         self.transcript = Transcript([ScrollItem(partial(Text.from_markup, WELCOME))])
         self.sidebar = Sidebar()
         self.floor = Horizontal(self.transcript, self.sidebar)
+        self.next_run = Lines(id="next-run")
         self.prompt = Prompt(Menu(compact=True), self.preferences.history)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -73,6 +74,7 @@ class Window(App[CommitteeError]):
     def compose(self) -> ComposeResult:
         yield HorizontalGroup(self.masthead, self.activity, id="top")
         yield self.floor
+        yield self.next_run
         yield self.prompt.menu
         yield self.prompt
         yield Footer(compact=True)
@@ -104,7 +106,7 @@ class Window(App[CommitteeError]):
         self.theme = (LIGHT if self.current_theme.dark else DARK).name
 
     def action_toggle_sidebar(self) -> None:
-        self.sidebar.set_classes("-hidden" * self.sidebar.display)
+        self.sidebar.set_classes("-hidden" * self.sidebar.display)  # It is no longer aside.
 
     def action_to_prompt(self) -> None:
         self.prompt.focus()

@@ -71,5 +71,5 @@ def follow_up(reference: str, question: str, dry_run: bool, **given: Any) -> int
         earlier = runner.client.open(reference)
         record = earlier_record(earlier.outcome, earlier.state)
         added = RunOptions(question=read_question(question), attachments=[record])
-        plan = runner.client.follow_up_plan(earlier.id, only(given, RunOptions) | added)
+        plan = runner.client.follow_up_plan(earlier.state, only(given, RunOptions) | added)
         return runner.preview(plan) if dry_run else runner.deliberate(plan)

@@ -5,15 +5,13 @@ import re
 from functools import partial
 
 from moollm_committee.errors import CommitteeError, InputError
-from moollm_committee.plain_text import likely_and_worst
 from moollm_committee.reports.comparison import side_by_side
 from moollm_committee.reports.saving import with_record
-from moollm_committee.reports.summary import summary
 from moollm_committee.reports.writers import terminal
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Outcome, Run
-from moollm_committee.text import identifier, plural
-from moollm_committee.tui.commands import overview
+from moollm_committee.text import identifier
+from moollm_committee.tui.commands import new_vote, next_run, overview, verdict
 from moollm_committee.tui.commands.session import Session, Work
 from moollm_committee.tui.commands.view import Guidance
 from moollm_committee.tui.commands.words import in_commands, unquoted
@@ -25,17 +23,21 @@ async def present(session: Session, text: str) -> None:
     question = unquoted(text) or session.offer or session.question
     if not question:
         raise InputError("PRESENT needs a question.", "Try: PRESENT Should we renew the lease?")
-    session.offer = ""
+    if text or session.offer:
+        session.afresh()
     session.take(None)
-    await session.choose(question=question)
+    await put_question(session, question)
+
+
+async def put_question(session: Session, question: str) -> None:
+    """Says all that the run will use, while every choice is still open."""
+    session.offer = ""
+    await session.choose(question=question, options=session.options_for(question))
     session.view.show(overview.question(question))
     session.view.status("Checking the models")
-    manifest = await session.client.manifest(await asyncio.to_thread(session.full_plan))
-    calls = f"Up to {plural(manifest['calls'], 'call')} before any revision"
-    if lookups := manifest["lookups"]:
-        calls += f" and {lookups} more for look-ups"
+    plan, manifest = await next_run.forecast(session)
     session.view.show(
-        literal(f"{calls}, {likely_and_worst(manifest)}.", "dim"),
+        next_run.listing(session, plan, manifest),
         *(literal(note, "yellow") for note in manifest["notes"]),
         literal(session.advice),
     )
@@ -63,15 +65,6 @@ async def answer(session: Session, text: str) -> Work:
     if text:
         run.answer(_answers(text, list(session.pending.schema["properties"])))
     return go_on(session, run)
-
-
-async def say(session: Session, text: str) -> None:
-    to, words = None, text
-    if text.startswith("@"):
-        to, _, words = text[1:].partition(" ")
-    if not words.strip():
-        raise InputError("There is nothing to say.", "Try: SAY @vic The deposit has been paid.")
-    (await session.started()).say(unquoted(words), to and to.rstrip(",:"))
 
 
 async def stop(session: Session, text: str) -> None:
@@ -104,7 +97,7 @@ def report(session: Session, outcome: Outcome) -> None:
     elif outcome.out_of_budget:
         view.show(literal(f"{in_commands(outcome.obstacle)} Then RUN goes on.", "yellow"))
     elif state.finished:
-        view.show(terminal.heading("Verdict"), terminal.draw(*summary(outcome, state)))
+        verdict.show(session, outcome)
         if parent := session.parent:
             table = terminal.draw(side_by_side(parent, session.need_run()))
             view.show(terminal.heading("Side by side"), table, wide=True)
@@ -113,6 +106,7 @@ def report(session: Session, outcome: Outcome) -> None:
         is_sent_back = is_graded and outcome.pending and outcome.pending.stage
         lead = "The evaluator sent it back to be revised. " if is_sent_back else ""
         view.show(literal(lead + session.advice))
+    new_vote.offer_if_unheard(session)
 
 
 def _answers(text: str, fields: list[str]) -> dict[str, str]:

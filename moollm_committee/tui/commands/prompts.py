@@ -9,6 +9,7 @@ from moollm_committee.journal.events import Requested
 from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
 from moollm_committee.messages import Text
+from moollm_committee.record import is_aside
 from moollm_committee.reports.writers.terminal import heading, literal
 from moollm_committee.text import plural
 
@@ -25,7 +26,8 @@ def request_behind(state: RunState, place: str) -> Requested | None:
 
 def title_of(state: RunState, requested: Requested) -> str:
     who = ", ".join(state.names.get(seat, seat) for seat in requested.seats)
-    return f"What {who} saw · {state.rounds[requested.round - 1].title}"
+    when = "Aside" if is_aside(requested.place) else state.rounds[requested.round - 1].title
+    return f"What {who} saw · {when}"
 
 
 def exchange(journal: Journal, state: RunState, requested: Requested) -> Iterator[RenderableType]:

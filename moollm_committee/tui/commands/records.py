@@ -14,7 +14,7 @@ from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, seating
 from moollm_committee.runs.options import merged
 from moollm_committee.specs.yaml import editing
-from moollm_committee.tui.commands import overview, prompts
+from moollm_committee.tui.commands import new_vote, overview, prompts
 from moollm_committee.tui.commands.choosing import model_changes
 from moollm_committee.tui.commands.deliberating import go_on, report
 from moollm_committee.tui.commands.drafts import FileDraft, editable, find_file
@@ -23,7 +23,7 @@ from moollm_committee.tui.commands.view import Guidance
 from moollm_committee.tui.commands.words import first_word, split, unquoted
 
 RUNS_LISTED = 200
-FORKS = ("card", "fact", "from", "mode", "model", "protocol", "rubric")
+FORKS = ("card", "fact", "from", "mode", "model", "protocol", "rubric", "vote")
 
 _BY_SUFFIX = {suffix: format for format, suffix in SUFFIXES.items()} | {".yaml": "yaml"}
 
@@ -46,6 +46,8 @@ async def fork(session: Session, text: str) -> Work:
     kind, value = kind.lower(), unquoted(value)
     if kind and kind not in FORKS:
         raise InputError(f'FORK cannot change "{kind}".', suggest(kind, FORKS))
+    if kind == "vote":
+        return _follow_fork(session, await new_vote.fork(session, value))
     if kind and not value:
         raise InputError(f"FORK {kind} needs a value.", "See: HELP FORK")
     changes = merged(session.missed, _changes(parent, kind, value))
@@ -58,6 +60,10 @@ async def fork(session: Session, text: str) -> Work:
     run = await session.client.fork(
         parent.id, changes, value if kind == "from" else None, session.caps
     )
+    return _follow_fork(session, run)
+
+
+def _follow_fork(session: Session, run: Run) -> Work:
     session.take(run, replay=True)
     session.stage = None
     return go_on(session, run)

@@ -7,7 +7,15 @@ from rich.table import Table
 from rich.text import Text
 
 from moollm_committee.errors import InputError, suggest
-from moollm_committee.tui.commands import choosing, deliberating, records, tuning
+from moollm_committee.tui.commands import (
+    choosing,
+    conversing,
+    deliberating,
+    next_run,
+    records,
+    tuning,
+    verdict,
+)
 from moollm_committee.tui.commands.session import Session, Work
 
 
@@ -18,6 +26,7 @@ class Command(NamedTuple):
     handle: Callable[[Session, str], Awaitable[Work | None]]
     examples: tuple[str, ...] = ()
     waits: bool = False  # It cannot be given while the committee is at work.
+    beside: bool = False  # Its work goes on beside the committee's.
 
 
 class Quit(Exception):
@@ -53,6 +62,8 @@ SECTIONS = {
                 ("Moving to microservices", "Our pricing size=4 +maya -joe"), waits=True),
         Command("PRESENT", "question", "Put a question.", deliberating.present,
                 ("Should we renew the lease?",), waits=True),
+        Command("FOLLOW-UP", "question", "Put another, with this run's record.",
+                conversing.follow_up, ("What if the rent rises by 8%?",), waits=True),
         Command("DEBATE", "", "Hold the rounds of debate.", deliberating.debate, waits=True),
         Command("SYNTHESIZE", "", "Write the committee's report.", deliberating.synthesize,
                 waits=True),
@@ -61,7 +72,9 @@ SECTIONS = {
                 waits=True),
     ],
     "Chair": [
-        Command("SAY", "[@member] text", "Add a fact or a question.", deliberating.say,
+        Command("ASK", "@member question", "Get one member's answer now.", conversing.ask,
+                ("@maya Why did you vote no?",), beside=True),
+        Command("SAY", "[@member] text", "Add a fact for the rounds to come.", conversing.say,
                 ("The client has paid a deposit.", "@vic What would convince you?")),
         Command("CALIBRATE", "[change]", "Turn a dial or, alone, tune by trials.", tuning.calibrate,
                 ("maya paranoia 7", "Reduce Maya's paranoia from 9 to 7",
@@ -71,6 +84,7 @@ SECTIONS = {
         Command("STOP", "", "Interrupt. Nothing is lost.", deliberating.stop),
     ],
     "Set up": [
+        Command("NEW", "", "Clear the files and choices.", next_run.new, waits=True),
         Command("MODEL", "[seat=]model", "Choose the model.", choosing.model,
                 ("ollama_chat/llama3.3", "evaluator=work", "evaluator=",
                  "openai/mine http://localhost:8000/v1")),
@@ -90,13 +104,16 @@ SECTIONS = {
                 ("", "pricing-panel")),
     ],
     "Look back": [
+        Command("MEMO", "", "Read the verdict again.", verdict.memo),
+        Command("SOURCES", "", "Show what the verdict rests on.", verdict.sources),
         Command("STATUS", "", "Show seats, votes, scores and arguments.", records.status),
         Command("INSPECT", "[member]", "Show what a speaker last saw.", records.inspect, ("maya",)),
         Command("OPEN", "[run]", "Browse earlier runs, to read or resume.", records.open_run,
                 ("", "last"), waits=True),
         Command("FORK", "[what value]", "Run it again with a change, and compare.", records.fork,
                 ("fact They paid late twice.", "fact @joe He has met the owner.", "card maya",
-                 "rubric client-evaluation-rubric", "model work", "from final_positions", ""),
+                 "vote They have now paid.", "rubric client-evaluation-rubric", "model work",
+                 "from final_positions", ""),
                 waits=True),
         Command("EXPORT", "[format|file]", "Write the record to a file.", records.export,
                 ("", "html", "decision.html", "json private")),
@@ -107,6 +124,7 @@ SECTIONS = {
 COMMANDS = {command.name: command for commands in SECTIONS.values() for command in commands}
 
 _ALIASES = {"?": "HELP", "EXIT": "QUIT", "SYNTHESISE": "SYNTHESIZE", "RESUME": "RUN"}
+_ALIASES |= {"FOLLOWUP": "FOLLOW-UP"}
 
 
 def named(word: str) -> Command | None:
@@ -114,7 +132,7 @@ def named(word: str) -> Command | None:
     return COMMANDS.get(_ALIASES.get(name, name))
 
 
-def unknown(word: str) -> InputError:
-    nearest = suggest(word, map(str.lower, COMMANDS))
+def unknown(word: str, meant: Command | None = None) -> InputError:
+    nearest = suggest(meant.name.lower() if meant else word, map(str.lower, COMMANDS))
     remedy = nearest if nearest.endswith("?") else "HELP lists them."
     return InputError(f'There is no command "{word}".', remedy)

@@ -1,10 +1,10 @@
 """What the console remembers between commands: the choices made, and the run in hand."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
@@ -14,6 +14,7 @@ from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
 from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.runs.options import applicable, merged
+from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.tui.commands.drafts import editable
 from moollm_committee.tui.commands.view import Guidance, View
@@ -24,6 +25,20 @@ Work = Coroutine[Any, Any, None]
 _NO_QUESTION = "What shall we decide?"  # Stands in, so that seats can be shown before there is one.
 
 
+class Proposal(NamedTuple):
+    """A line that Enter alone would run, and the words that say so."""
+
+    line: str
+    hint: str
+
+
+class Earlier(NamedTuple):
+    """What a follow-up follows."""
+
+    run: Run
+    record: Attachment
+
+
 class Session:
     """A run starts only when it is first needed, so every choice is open until then."""
 
@@ -31,14 +46,19 @@ class Session:
         self.client = client
         self.view = view
         self.options = options  # Of the next run.
+        self.launched = options  # Those that the console was opened with.
+        self.follows: Earlier | None = None  # If the next run is a follow-up.
         self.preview: Plan | None = None  # What `options` comes to. None while a file is faulty.
         self.run: Run | None = None
         self.latest: Run | None = None  # The run in hand, or else the last that was.
         self.missed: RunOptions = {}  # Choices too late for the run, which FORK applies.
-        self.offer = ""  # What a bare PRESENT would ask.
+        self.offer = ""  # A sentence that was typed, for the next command that is given no text.
+        self.proposal: Proposal | None = None  # It lasts until the next line.
         self.stage: str | None = None  # How far the run was last told to go.
         self.work: asyncio.Task[None] | None = None  # The one command that may be calling models.
+        self.asides: set[asyncio.Task[None]] = set()  # But members can be asked at any time.
         self.turn = asyncio.Lock()  # Commands take effect in the order in which they were typed.
+        self._used = options  # As far as the latest run has them already.
         self._stamps: dict[Path, int] | None = None
 
     @property
@@ -59,6 +79,22 @@ class Session:
         return self.options.get("question", "") or (
             self.latest.state.plan.question if self.latest else ""
         )
+
+    @property
+    def changes(self) -> RunOptions:
+        """The options that count. A follow-up takes all else from the run that it follows."""
+        return self._new_to_it(self.options) if self.follows else self.options
+
+    @property
+    def use_for_offer(self) -> str:
+        """The command that a sentence is most likely meant for."""
+        if self.run is None or not self.run.state.plan.protocol.roles:
+            return "PRESENT"
+        return "SAY" if self.live else "FOLLOW-UP"
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.work or self.asides)
 
     @property
     def live(self) -> Run | None:
@@ -118,7 +154,7 @@ class Session:
         return {
             "PRESENT": "Next: PRESENT a question.",
             "ANSWER": "The run waits for you. Next: ANSWER.",
-            "": "This run has finished. FORK it with a change, EXPORT it, or PRESENT a question.",
+            "": "This run has finished. Next: ASK @member, FOLLOW-UP, FORK, EXPORT or NEW.",
         }.get(self.due, f"Next: {self.due}, or RUN to go to the end.")
 
     async def choose(self, *, taken: bool = False, **changes: Any) -> Plan:
@@ -126,9 +162,36 @@ class Session:
         options = merged(self.options, changes)
         self.preview = await asyncio.to_thread(self.sketch, options)
         self.options = options
-        if self.run and not taken:
+        if taken:
+            self._used = merged(self._used, changes)
+        elif self.run:
             self.missed = merged(self.missed, changes)
         return self.preview
+
+    def options_for(self, question: str) -> Sequence[str]:
+        """A ballot belongs to one question: the one on the table or, with none, the next."""
+        if self.options.get("question", question) != question:
+            return []
+        is_again = self.latest and self.latest.state.plan.question == question and not self.follows
+        earlier = self.latest.state.plan.inputs.get("options", []) if self.latest else []
+        return self.options.get("options") or (earlier if is_again else [])
+
+    def follow_up(self, run: Run, record: Attachment) -> None:
+        """Makes the next run a follow-up. The earlier one stays on the screen."""
+        self.follows = Earlier(run, record)
+        self.take(None)
+
+    def afresh(self) -> None:
+        """Makes the next run a fresh one."""
+        if self.follows:
+            self.follows = None
+            self.view.follow(None)
+
+    async def start_over(self, options: RunOptions) -> None:
+        self.afresh()
+        self.take(None)
+        self.options, self.preview = options, None
+        await self.choose()
 
     async def reload(self) -> None:
         """Picks up changes to the YAML files. Raises InputError if one that is in use is faulty."""
@@ -146,10 +209,12 @@ class Session:
     def sketch(self, options: RunOptions) -> Plan:
         """A plan with no question or files yet, less the choices that have no place in it."""
         options = options | {"question": options.get("question") or _NO_QUESTION, "files": ()}
-        return self.client.plan(self._fitted(options))
+        return self._plan(self._fitted(options))
 
     def full_plan(self) -> Plan:
-        options = self._fitted(self.options)
+        options = self._fitted(
+            self.options | {"question": self.options.get("question", _NO_QUESTION)}
+        )
         # A model or an input that silently went unused would pass for one that was used.
         unused = {
             ("seats", "MODEL"): self.options.get("seats", {}).keys() - options["seats"].keys(),
@@ -159,7 +224,7 @@ class Session:
             for name in names:
                 message = f'"{name}" is not one of the {kind} here.'
                 raise InputError(message, f"Drop it with: {command} {name}=")
-        return self.client.plan(options)
+        return self._plan(options)
 
     async def started(self) -> Run:
         """The run in hand, which starts now if only its question has been put."""
@@ -170,6 +235,7 @@ class Session:
             self.view.status("Checking the models")
             plan = await asyncio.to_thread(self.full_plan)
             self.take(await self.client.start(plan, self.caps))
+            await self.choose(taken=True)
         return self.need_run()
 
     def take(self, run: Run | None, replay: bool = False) -> None:
@@ -178,17 +244,31 @@ class Session:
         self.run, self.latest, self.missed = run, run or self.latest, {}
         self.stage = run.state.rounds[-1].stage if run and run.state.rounds else None
         if earlier or run:
-            self.view.follow(run, replay)
-            self.options = merged(self.options, {"question": None})
+            self.view.follow(run, replay, keep=bool(self.follows) and not replay)
+        if run:
+            ballot = {"options": None} if self.options.get("question") else {}
+            self.options = self._used = merged(self.options, {"question": None, **ballot})
+            self.follows = None
         if left and not (run and run.id == left.id):
             self.view.show(f"Run {left.id} is kept. Go back to it with: OPEN {left.id}")
 
+    def begin(self, work: Work, beside: bool = False) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        if beside:
+            self.asides.add(task)
+            task.add_done_callback(self.asides.discard)
+        else:
+            self.work = task
+            task.add_done_callback(lambda _: setattr(self, "work", None))
+        return task
+
     async def stop(self) -> bool:
         """Interrupts the work in progress, if there is any."""
-        if work := self.work:
-            work.cancel()
-            await asyncio.wait([work])
-        return work is not None
+        if tasks := [*filter(None, [self.work]), *self.asides]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        return bool(tasks)
 
     async def close(self) -> None:
         await self.stop()
@@ -196,7 +276,16 @@ class Session:
 
     def _fitted(self, options: RunOptions) -> RunOptions:
         bare = options | {"files": (), "seats": {}, "dials": {}, "inputs": {}}
-        return applicable(options, self.client.plan(bare))
+        return applicable(options, self._plan(bare))
+
+    def _plan(self, options: RunOptions) -> Plan:
+        if not (earlier := self.follows):
+            return self.client.plan(options)
+        changes = self._new_to_it(options) | {"attachments": [earlier.record]}
+        return self.client.follow_up_plan(earlier.run.state, changes)
+
+    def _new_to_it(self, options: RunOptions) -> RunOptions:
+        return cast(RunOptions, {k: it for k, it in options.items() if it != self._used.get(k)})
 
     def _stamp_files(self) -> dict[Path, int]:
         library, options = self.client.library, self.options

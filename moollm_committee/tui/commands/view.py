@@ -13,18 +13,23 @@ from moollm_committee.tui.commands.drafts import FileDraft
 
 class View(Protocol):
     def show(self, *parts: RenderableType, wide: bool = False) -> None:
-        """Adds a reply to the transcript. A `wide` one needs about 70 columns."""
+        """Adds a reply to the transcript. A `wide` one gets the whole width."""
 
     def complain(self, error: CommitteeError) -> None: ...
 
     def status(self, text: str) -> None:
         """Says what a command is waiting for."""
 
-    def page(self, title: str, parts: Sequence[RenderableType]) -> None:
-        """Shows something that is read and then put away."""
+    def page(
+        self, title: str, parts: Sequence[RenderableType], sources: Sequence[RenderableType] = ()
+    ) -> None:
+        """Shows something that is read and then put away. Its `sources` are one key away."""
 
-    def follow(self, run: Run | None, replay: bool = False) -> None:
-        """Shows this run's turns from now on and, with `replay`, those that it already has."""
+    def follow(self, run: Run | None, replay: bool = False, keep: bool = False) -> None:
+        """Shows this run's turns from now on and, with `replay`, those that it already has.
+
+        With `keep`, they come under what is there.
+        """
 
     async def consult(self, run: Run, pending: Pending) -> bool:
         """Puts the run's pause to the person. True if it was answered."""

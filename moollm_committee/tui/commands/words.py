@@ -31,6 +31,12 @@ def first_word(text: str) -> tuple[str, str]:
     return word, rest.strip()
 
 
+def addressed(text: str) -> tuple[str, str]:
+    """Who `@maya, why?` is for, if anyone, and the words after the name."""
+    name, words = first_word(text) if text.startswith("@") else ("", text)
+    return name.strip("@,:"), unquoted(words)
+
+
 def in_commands(remedy: str) -> str:
     """A remedy that was written for the command line, with commands in place of its flags."""
     return re.sub(r"--[a-z-]+", lambda flag: _COMMANDS.get(flag[0], flag[0]), remedy)

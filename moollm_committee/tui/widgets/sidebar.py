@@ -8,9 +8,9 @@ from textual.widgets import Static
 PANELS = ("Roster", "Rubric", "Marks", "Arguments", "Moved")
 
 
-class Panel(Static):
-    def __init__(self, title: str) -> None:
-        super().__init__()
+class Lines(Static):
+    def __init__(self, title: str = "", id: str | None = None) -> None:
+        super().__init__(id=id)
         self.border_title, self.display = title, False
         self.lines: list[Text] = []
 
@@ -24,7 +24,7 @@ class Panel(Static):
 
 class Sidebar(VerticalScroll):
     def __init__(self) -> None:
-        self.panels = {title: Panel(title) for title in PANELS}
+        self.panels = {title: Lines(title) for title in PANELS}
         super().__init__(*self.panels.values())
 
     @property
