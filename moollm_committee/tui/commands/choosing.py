@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import os
 from functools import partial
 from typing import Any
 
@@ -143,7 +144,9 @@ async def budget(session: Session, text: str) -> None:
 
 async def attach_files(session: Session, text: str) -> None:
     library, options = session.client.library, session.options
-    patterns = [text] if text and (library.project / text).exists() else split(text)
+    # Unlike Path.exists, this does not raise when several names are together too long for one.
+    is_one_name = text and os.path.exists(library.project / text)  # noqa: PTH110
+    patterns = [text] if is_one_name else split(text)
     files = (
         [] if fold(text) == "none" else list(dict.fromkeys([*options.get("files", ()), *patterns]))
     )
