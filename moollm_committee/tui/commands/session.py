@@ -2,27 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import msgspec
 
-from moollm_committee.errors import InputError
-from moollm_committee.journal.events import Capped
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
 from moollm_committee.runs import Client, Run, RunOptions
-from moollm_committee.runs.options import applicable, merged
+from moollm_committee.runs.options import merged
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.plan import Plan, Seat
-from moollm_committee.tui.commands.drafts import editable
+from moollm_committee.tui.commands.choices import Choices, Earlier
 from moollm_committee.tui.commands.view import Guidance, View
 
 Work = Coroutine[Any, Any, None]
 """The long part of a command. Others can be given while it goes on."""
-
-_NO_QUESTION = "What shall we decide?"  # Stands in, so that seats can be shown before there is one.
 
 
 class Proposal(NamedTuple):
@@ -32,23 +26,12 @@ class Proposal(NamedTuple):
     hint: str
 
 
-class Earlier(NamedTuple):
-    """What a follow-up follows."""
-
-    run: Run
-    record: Attachment
-
-
-class Session:
+class Session(Choices):
     """A run starts only when it is first needed, so every choice is open until then."""
 
     def __init__(self, client: Client, view: View, options: RunOptions) -> None:
-        self.client = client
+        super().__init__(client, options)
         self.view = view
-        self.options = options  # Of the next run.
-        self.launched = options  # Those that the console was opened with.
-        self.follows: Earlier | None = None  # If the next run is a follow-up.
-        self.preview: Plan | None = None  # What `options` comes to. None while a file is faulty.
         self.run: Run | None = None
         self.latest: Run | None = None  # The run in hand, or else the last that was.
         self.missed: RunOptions = {}  # Choices too late for the run, which FORK applies.
@@ -58,16 +41,10 @@ class Session:
         self.work: asyncio.Task[None] | None = None  # The one command that may be calling models.
         self.asides: set[asyncio.Task[None]] = set()  # But members can be asked at any time.
         self.turn = asyncio.Lock()  # Commands take effect in the order in which they were typed.
-        self._used = options  # As far as the latest run has them already.
-        self._stamps: dict[Path, int] | None = None
 
     @property
     def state(self) -> RunState | None:
         return self.run.state if self.run else None
-
-    @property
-    def caps(self) -> Capped:
-        return self.client.caps(self.options)
 
     @property
     def plan(self) -> Plan | None:
@@ -79,11 +56,6 @@ class Session:
         return self.options.get("question", "") or (
             self.latest.state.plan.question if self.latest else ""
         )
-
-    @property
-    def changes(self) -> RunOptions:
-        """The options that count. A follow-up takes all else from the run that it follows."""
-        return self._new_to_it(self.options) if self.follows else self.options
 
     @property
     def use_for_offer(self) -> str:
@@ -159,22 +131,18 @@ class Session:
 
     async def choose(self, *, taken: bool = False, **changes: Any) -> Plan:
         """Changes the options, unless that is faulty. `taken` says the run in hand has it too."""
-        options = merged(self.options, changes)
-        self.preview = await asyncio.to_thread(self.sketch, options)
-        self.options = options
-        if taken:
-            self._used = merged(self._used, changes)
-        elif self.run:
+        plan = await self.change(changes, is_used=taken)
+        if self.run and not taken:
             self.missed = merged(self.missed, changes)
-        return self.preview
+        return plan
 
     def options_for(self, question: str) -> Sequence[str]:
         """A ballot belongs to one question: the one on the table or, with none, the next."""
         if self.options.get("question", question) != question:
             return []
-        is_again = self.latest and self.latest.state.plan.question == question and not self.follows
-        earlier = self.latest.state.plan.inputs.get("options", []) if self.latest else []
-        return self.options.get("options") or (earlier if is_again else [])
+        last = self.latest and self.latest.state.plan
+        again = last.inputs.get("options", []) if last and last.question == question else []
+        return self.options.get("options") or again
 
     def follow_up(self, run: Run, record: Attachment) -> None:
         """Makes the next run a follow-up. The earlier one stays on the screen."""
@@ -193,39 +161,6 @@ class Session:
         self.options, self.preview = options, None
         await self.choose()
 
-    async def reload(self) -> None:
-        """Picks up changes to the YAML files. Raises InputError if one that is in use is faulty."""
-        stamps = await asyncio.to_thread(self._stamp_files)
-        if stamps == self._stamps:
-            return
-        self._stamps = stamps
-        self.client.library.forget()
-        try:
-            self.preview = await asyncio.to_thread(self.sketch, self.options)
-        except InputError:
-            self.preview = None
-            raise
-
-    def sketch(self, options: RunOptions) -> Plan:
-        """A plan with no question or files yet, less the choices that have no place in it."""
-        options = options | {"question": options.get("question") or _NO_QUESTION, "files": ()}
-        return self._plan(self._fitted(options))
-
-    def full_plan(self) -> Plan:
-        options = self._fitted(
-            self.options | {"question": self.options.get("question", _NO_QUESTION)}
-        )
-        # A model or an input that silently went unused would pass for one that was used.
-        unused = {
-            ("seats", "MODEL"): self.options.get("seats", {}).keys() - options["seats"].keys(),
-            ("inputs", "SET"): self.options.get("inputs", {}).keys() - options["inputs"].keys(),
-        }
-        for (kind, command), names in unused.items():
-            for name in names:
-                message = f'"{name}" is not one of the {kind} here.'
-                raise InputError(message, f"Drop it with: {command} {name}=")
-        return self._plan(options)
-
     async def started(self) -> Run:
         """The run in hand, which starts now if only its question has been put."""
         if self.due in ("PRESENT", ""):
@@ -235,7 +170,6 @@ class Session:
             self.view.status("Checking the models")
             plan = await asyncio.to_thread(self.full_plan)
             self.take(await self.client.start(plan, self.caps))
-            await self.choose(taken=True)
         return self.need_run()
 
     def take(self, run: Run | None, replay: bool = False) -> None:
@@ -246,9 +180,7 @@ class Session:
         if earlier or run:
             self.view.follow(run, replay, keep=bool(self.follows) and not replay)
         if run:
-            ballot = {"options": None} if self.options.get("question") else {}
-            self.options = self._used = merged(self.options, {"question": None, **ballot})
-            self.follows = None
+            self.use_up()
         if left and not (run and run.id == left.id):
             self.view.show(f"Run {left.id} is kept. Go back to it with: OPEN {left.id}")
 
@@ -273,29 +205,6 @@ class Session:
     async def close(self) -> None:
         await self.stop()
         await self.client.aclose()
-
-    def _fitted(self, options: RunOptions) -> RunOptions:
-        bare = options | {"files": (), "seats": {}, "dials": {}, "inputs": {}}
-        return applicable(options, self._plan(bare))
-
-    def _plan(self, options: RunOptions) -> Plan:
-        if not (earlier := self.follows):
-            return self.client.plan(options)
-        changes = self._new_to_it(options) | {"attachments": [earlier.record]}
-        return self.client.follow_up_plan(earlier.run.state, changes)
-
-    def _new_to_it(self, options: RunOptions) -> RunOptions:
-        return cast(RunOptions, {k: it for k, it in options.items() if it != self._used.get(k)})
-
-    def _stamp_files(self) -> dict[Path, int]:
-        library, options = self.client.library, self.options
-        given = (options.get("committee"), options.get("protocol"), options.get("rubric"))
-        paths = [library.project / it for it in given if it]
-        stamps = {}
-        for path in (*editable(library).values(), *paths):
-            with suppress(OSError, ValueError):
-                stamps[path] = path.stat().st_mtime_ns
-        return stamps
 
 
 Opener = Callable[[View], Session]
