@@ -19,6 +19,7 @@ from moollm_committee.journal.outcome import EXIT_CODES
 from moollm_committee.models.catalog import EMBEDDED
 from moollm_committee.options import BudgetOptions, only
 from moollm_committee.plain_text import outline
+from moollm_committee.reports import resuming
 from moollm_committee.reports.formats import render
 from moollm_committee.reports.saving import with_record
 from moollm_committee.reports.summary import summary
@@ -142,19 +143,14 @@ def _ask(name: str, field: dict[str, Any]) -> Any:
 
 
 def _advice(outcome: Outcome) -> str:
-    resume, pending = f"committee resume {outcome.run}", outcome.pending
+    pending, onward = outcome.pending, resuming.advice(outcome)
     if outcome.status == "interrupted":
-        return f"Nothing is lost. Go on with: {resume}"
+        return f"Nothing is lost. {onward}"
     if error := outcome.error:
         return f"{error.message}\n  {error.remedy}"
     if not pending:
         return ""
     if not pending.place:
-        return f"{pending.prompt}\n  Go on with: {resume}"
-    fields = pending.schema["properties"]
-    answers = " ".join(f"--answer {name}=..." for name in fields)
-    shortcut = (
-        f"\nOr approve with: {resume} --yes" if pending.approval and "action" not in fields else ""
-    )
+        return f"{pending.prompt}\n  {onward}"
     asked = f"{pending.material}\n\n{pending.prompt}".strip()
-    return f"{asked}\n{describe(pending.schema)}\nAnswer with: {resume} {answers}{shortcut}"
+    return f"{asked}\n{describe(pending.schema)}\n{onward}"

@@ -20,6 +20,7 @@ class Started(_Event, frozen=True):
     shared_rounds: int | None = None  # A fork reuses no call from a later round than this.
     # What the chair did during the parent run, and the round before which it is done again.
     script: "tuple[tuple[int, Calibrated | Reseated | Entered], ...]" = ()
+    trial: str | None = None  # What a fork that calibration made is to try, in a few words.
 
 
 class Began(_Event, frozen=True):

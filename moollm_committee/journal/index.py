@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,11 +24,16 @@ class Listing(NamedTuple):
     protocol: str
     status: str
     verdict: str
+    parent: str | None = None  # The run that it is a fork or a trial of.
+    trial: str | None = None  # What it tried, if it is a trial.
 
     def as_json(self) -> dict[str, object]:
         """With the id as `run`, which is its name in every other result."""
         fields = self._asdict()
         return {"run": fields.pop("id"), **fields}
+
+
+_LISTINGS = f"SELECT {', '.join(Listing._fields)} FROM runs LEFT JOIN forks ON run = id"
 
 
 class Index:
@@ -38,32 +44,53 @@ class Index:
 
     def runs(self, limit: int = 20) -> list[Listing]:
         """The latest runs, newest first."""
-        if not self.path.exists():
-            return []
-        with self._database() as database:
-            query = f"SELECT {', '.join(Listing._fields)} FROM runs ORDER BY number DESC LIMIT ?"
-            listings = [Listing(*row) for row in database.execute(query, [limit])]
-        return [
-            listing._replace(status="interrupted")
-            if listing.status == "running" and not self.is_held(listing.id)
-            else listing
-            for listing in listings
-        ]
+        return self._listed("ORDER BY number DESC LIMIT ?", limit)
 
     def running(self) -> list[Listing]:
         """The runs that a process is working on now, however old, newest first."""
-        if not self.path.exists():
-            return []
+        listings = self._listed("WHERE status = 'running' ORDER BY number DESC")
+        return [listing for listing in listings if listing.status == "running"]
+
+    def families(self, limit: int = 20) -> list[tuple[int, Listing]]:
+        """The latest runs and those that they came from, each after its parent and with its depth.
+
+        The family with the newest run comes first.
+        """
+        kin = """WHERE id IN (
+            WITH RECURSIVE kin (id) AS (
+                SELECT * FROM (SELECT id FROM runs ORDER BY number DESC LIMIT ?)
+                UNION SELECT parent FROM kin JOIN forks ON run = kin.id
+            )
+            SELECT id FROM kin
+        ) ORDER BY number DESC"""
+        listings = {it.id: it for it in self._listed(kin, limit)}
+        children = defaultdict(list)
+        for listing in reversed(listings.values()):
+            children[listing.parent].append(listing)
+
+        def root(listing: Listing) -> Listing:
+            while parent := listings.get(listing.parent or ""):
+                listing = parent
+            return listing
+
+        rows, waiting = [], [(0, it) for it in dict.fromkeys(map(root, listings.values()))][::-1]
+        while waiting:
+            rows.append(row := waiting.pop())
+            depth, listing = row
+            waiting += ((depth + 1, child) for child in reversed(children[listing.id]))
+        return rows
+
+    def trials(self, run: str) -> list[str]:
+        """The ids of a run's trials. It is quick enough to ask at every frame."""
         with self._database() as database:
-            query = f"SELECT {', '.join(Listing._fields)} FROM runs WHERE status = 'running'"
-            listings = [Listing(*row) for row in database.execute(f"{query} ORDER BY number DESC")]
-        return [listing for listing in listings if self.is_held(listing.id)]
+            query = "SELECT run FROM forks WHERE parent = ? AND trial IS NOT NULL"
+            return [id for (id,) in database.execute(query, [run])]
 
     def find(self, reference: str) -> str:
-        """The id that `reference` means: an id, a unique prefix or `last`."""
+        """The id that `reference` means: an id, a unique prefix or `last`, which is no trial."""
         prefix = reference.strip().lower()
         if prefix == "last":
-            ids = [listing.id for listing in self.runs(1)]
+            ids = [it.id for it in self._listed("WHERE trial IS NULL ORDER BY number DESC LIMIT 1")]
         elif prefix and self.path.exists():
             with self._database() as database:
                 query = "SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 5"
@@ -118,6 +145,18 @@ class Index:
             if self._connection:
                 self._connection.close()
                 self._connection = None
+
+    def _listed(self, clauses: str, *values: object) -> list[Listing]:
+        if not self.path.exists():
+            return []
+        with self._database() as database:
+            listings = [Listing(*row) for row in database.execute(f"{_LISTINGS} {clauses}", values)]
+        return [
+            listing._replace(status="interrupted")
+            if listing.status == "running" and not self.is_held(listing.id)
+            else listing
+            for listing in listings
+        ]
 
     def _lock_path(self, run: str) -> Path:
         return self.path.parent / "locks" / run

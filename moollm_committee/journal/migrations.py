@@ -26,6 +26,44 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE TABLE texts (key TEXT PRIMARY KEY, data TEXT NOT NULL)",
     ),
+    (
+        "CREATE TABLE forks (run TEXT PRIMARY KEY, parent TEXT NOT NULL, trial TEXT)",
+        "CREATE INDEX forks_by_parent ON forks (parent)",
+        """INSERT INTO forks
+            SELECT run, json_extract(data, '$.parent'), NULL
+            FROM runs CROSS JOIN events ON run = id AND seq = 1
+            WHERE CASE WHEN json_valid(data) THEN json_extract(data, '$.parent') END IS NOT NULL""",
+        # Format 1 marks a trial only by the folder for its files. What it tried is the dials in
+        # which it differs from its parent.
+        """WITH plans AS (
+            SELECT
+                run,
+                coalesce(json_extract(out.data, '$'), json_extract(start.data, '$.plan.out')) out,
+                seats.data AS seats
+            FROM events AS start
+            JOIN texts AS seats ON seats.key = json_extract(start.data, '$.plan.seats."$text"')
+            LEFT JOIN texts AS out ON out.key = json_extract(start.data, '$.plan.out."$text"')
+            WHERE seq = 1 AND run IN (SELECT run FROM forks UNION SELECT parent FROM forks)
+        ), dials AS (
+            SELECT
+                run, seat.key AS seat, json_extract(seat.value, '$.card.name') AS name,
+                replace(dial.key, '_', ' ') AS dial, json_extract(dial.value, '$.level') AS level
+            FROM plans, json_each(seats) AS seat, json_each(seat.value, '$.card.dials') AS dial
+        ), tried AS (
+            SELECT run, group_concat(name || ' ' || dial || ' ' || level, ', ') AS changes
+            FROM (
+                SELECT * FROM dials EXCEPT
+                SELECT forks.run, seat, name, dial, level
+                FROM forks JOIN dials ON dials.run = parent
+            )
+            GROUP BY run
+        )
+        REPLACE INTO forks
+            SELECT run, parent, coalesce(changes, 'another model')
+            FROM forks JOIN plans USING (run) LEFT JOIN tried USING (run)
+            WHERE replace(out, '\\', '/') LIKE '%/trials/__________'
+                AND substr(out, -10) NOT GLOB '*[^0-9a-f]*'""",
+    ),
 )
 
 

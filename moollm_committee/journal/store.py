@@ -116,6 +116,9 @@ class Journal(Index):
                 "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, 'running', '')",
                 [run, stamped.at, plan.question[:200], plan.committee, plan.protocol.name],
             )
+            if event.parent:
+                fork = [run, event.parent, event.trial]
+                database.execute("REPLACE INTO forks VALUES (?, ?, ?)", fork)
         else:
             data = _json(event)
         if isinstance(event, Ended | Resumed):

@@ -1,5 +1,6 @@
 """The tools that a client sees. Their docstrings and descriptions are written for its model."""
 
+import json
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import asdict
@@ -21,6 +22,7 @@ from moollm_committee.journal.state import RunState
 from moollm_committee.mcp_server.policy import ServerPolicy
 from moollm_committee.mcp_server.service import Service
 from moollm_committee.options import EvaluateOptions, Options, ReviewOptions, checked, declared
+from moollm_committee.reports import resuming
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.formats import render
 from moollm_committee.runs import RunOptions
@@ -31,7 +33,7 @@ from moollm_committee.specs.library import Library
 WAIT_SECONDS = 25  # Many clients give up on a request after 30 or 60.
 RUNS_SEARCHED = 200
 
-_LISTED = ("run", "question", "protocol", "status")
+_LISTED = ("run", "question", "protocol", "status", "parent", "trial")
 
 INSTRUCTIONS = """\
 A committee of personas with opposing values debates a hard question, and code counts the votes.
@@ -265,13 +267,14 @@ def _round(state: RunState) -> str:
 
 def _advice(outcome: Outcome) -> str:
     """What the client can do next. A run's own remedies are for the command line."""
-    pending, resume = outcome.pending, f"committee resume {outcome.run}"
+    pending, resume = outcome.pending, resuming.command(outcome)
     if pending and pending.approval:
         return f"Only a person can approve this. Ask them to run in a terminal: {resume}"
     if outcome.out_of_budget:
         return f"The budget is spent, and only a person can raise it, with: {resume}"
-    if outcome.checkpoint:
-        return "Call resume_run with an answer that fits pending.schema."
+    if pending := outcome.checkpoint:
+        answers = " or ".join(map(json.dumps, resuming.answers(pending)))
+        return f"Call resume_run with an answer that fits pending.schema, such as {answers}."
     if outcome.status == "running":
         return "Call get_run to wait for the result."
     if outcome.finished:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from moollm_committee.journal.outcome import Outcome, Spending
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import citations_in, money
+from moollm_committee.reports import resuming
 from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.seat_names import Names
 from moollm_committee.specs.rubric import Rubric
@@ -75,7 +76,7 @@ def obstacles(outcome: Outcome) -> Iterator[str]:
         yield "\n".join(map(str.strip, f"{error.message}\n{error.remedy}".splitlines()))
     elif outcome.status in ("paused", "interrupted"):
         why = outcome.obstacle or "Nothing is lost."
-        yield f"{why}\nGo on with: committee resume {outcome.run}"
+        yield f"{why}\n{resuming.advice(outcome)}"
 
 
 def shortfalls(outcome: Outcome, rubric: Rubric | None) -> list[str]:

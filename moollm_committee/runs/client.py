@@ -99,8 +99,12 @@ class Client:
         changes: RunOptions,
         from_round: str | None = None,
         caps: Capped | None = None,
+        trial: str | None = None,
     ) -> Run:
-        """A new run that reuses each of the parent's calls that `changes` leave the same."""
+        """A new run that reuses each of the parent's calls that `changes` leave the same.
+
+        A `trial` is listed as one, in those words.
+        """
         caps = self.caps({}) if caps is None else caps
         id = self.journal.find(reference)
         history = self.journal.events(id)
@@ -116,7 +120,7 @@ class Client:
         elif plan.seed != parent.plan.seed:
             shared = 0
         script = forks.script(history, parent.start.plan, plan)
-        return self.create(Started(await self.check(plan, caps), id, shared, script), caps)
+        return self.create(Started(await self.check(plan, caps), id, shared, script, trial), caps)
 
     def follow_up_plan(self, reference: str, options: RunOptions) -> Plan:
         """A plan that puts a new question to the committee of an earlier run, as it ended."""

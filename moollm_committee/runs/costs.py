@@ -12,14 +12,19 @@ from moollm_committee.engine.host import RunError
 from moollm_committee.engine.requests import uses_cache
 from moollm_committee.engine.room import least_limit, likely_thinking, reply_limit
 from moollm_committee.errors import InputError
+from moollm_committee.journal import cap_pauses
+from moollm_committee.journal.events import Capped
+from moollm_committee.journal.state import RunState
 from moollm_committee.messages import WORTH_CACHING, ModelSettings, Profile
 from moollm_committee.models.access import Access
 from moollm_committee.models.gateway import FRAMING_TOKENS, Gateway
+from moollm_committee.options import BudgetOptions
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import significant
 
 _OVERCOUNT = 3  # A reservation counts prose as up to so many times the tokens that it has.
 _LIKELY_LOOKUPS = 1 / 3  # Of those allowed, where there is more to find than the prompts show.
+_SENT_AGAIN = 1 / 4  # Of the calls, allowed for retries and for replies that are sent back.
 _RECALLED = 8  # How many of a model's latest prefixes a call is compared with.
 
 
@@ -94,14 +99,29 @@ class Costs:
                 yield first[call.model]
 
     def cap_needed(self) -> float | None:
-        """Every call at its worst, with room for one at a time to reserve more than that."""
         calls = self.most_calls
-        if self.likely(calls) is None:
-            return None
-        bills = [self._worst(call, call.most_heard) for call in calls]
-        reserves = (self._worst(call, _OVERCOUNT * call.most_heard) for call in calls)
-        spare = max(map(sub, reserves, bills), default=0)
-        return math.ceil((sum(bills) + spare) * 100) / 100
+        return None if self.likely(calls) is None else _in_cents(self._room_for(calls))
+
+    def caps_for(self, calls: Sequence[Expected], made: int, spent: float) -> BudgetOptions:
+        """Caps that leave room for these turns at their worst, after what has been spent."""
+        calls = with_lookups(calls, 1)
+        return BudgetOptions(
+            max_calls=made + math.ceil(len(calls) * (1 + _SENT_AGAIN)),
+            max_cost=_in_cents(spent + self._room_for(calls) * (1 + _SENT_AGAIN)),
+        )
+
+    def caps_to_raise(self, state: RunState) -> BudgetOptions:
+        """Those of a run's caps that could keep it from finishing, at levels that could not."""
+        if state.caps == Capped():
+            return {}
+        titles = {step.id: step.title for step in self._plan.protocol.all_steps()}
+        taken = (it for it in state.record if it.kind == "turn" and it.id in state.replies)
+        done = Counter(titles.get(it.step, state.rounds[it.round - 1].title) for it in taken)
+        left = []
+        for call in self.calls.worst_case:
+            done[call.step] -= 1
+            left += [call] * (done[call.step] < 0)
+        return cap_pauses.above(state.caps, self.caps_for(left, state.calls, state.spent))
 
     def share_needed(self) -> tuple[int, float]:
         """The calls and likely cost with every revision, and room to reserve one more call."""
@@ -111,6 +131,12 @@ class Costs:
 
     def _with_likely_lookups(self, calls: list[Expected]) -> list[Expected]:
         return with_lookups(calls, _LIKELY_LOOKUPS if self._plan.has_more_to_find else 0)
+
+    def _room_for(self, calls: Sequence[Expected]) -> float:
+        """Every call at its worst, with room for one at a time to reserve more than that."""
+        bills = [self._worst(call, call.most_heard) for call in calls]
+        reserves = (self._worst(call, _OVERCOUNT * call.most_heard) for call in calls)
+        return sum(bills) + max(map(sub, reserves, bills), default=0)
 
     def _worst(self, call: Expected, heard: int, tight: bool = False) -> float:
         profile, chosen = self._traits(call.model)
@@ -123,6 +149,10 @@ class Costs:
 
     def _look_up(self, name: str) -> tuple[Profile, ModelSettings]:
         return self._gateway.profile(self._model(name)), self._access.settings(name)
+
+
+def _in_cents(cost: float) -> float:
+    return math.ceil(cost * 100) / 100
 
 
 def _in_common(earlier: Material, later: Material) -> int:

@@ -12,8 +12,8 @@ from moollm_committee.engine.endings import Ending
 from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.engine.interpreter import Interpreter
 from moollm_committee.errors import BudgetError, CommitteeError, InputError, StorageError
-from moollm_committee.journal import events
-from moollm_committee.journal.outcome import Failure, Outcome, Pending
+from moollm_committee.journal import cap_pauses, events
+from moollm_committee.journal.outcome import Failure, Outcome
 from moollm_committee.journal.privacy import Censor
 from moollm_committee.journal.state import RunState, reseated
 from moollm_committee.journal.store import Journal
@@ -237,7 +237,8 @@ class Run:
         except Pause as pause:
             self._suspend(interpreter, status="paused", pending=pause.pending)
         except BudgetError as error:
-            pending = Pending(f"{error.message} {error.remedy}", {}, budget=True)
+            costs = Preflight(self.state.plan, self._config, self._gateway).costs
+            pending = cap_pauses.pause(error, costs.caps_to_raise(self.state))
             self._suspend(interpreter, status="paused", pending=pending)
         except CommitteeError as error:
             seats = error.seats if isinstance(error, RunError) else []

@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from moollm_committee.errors import InputError
+from moollm_committee.journal import cap_pauses
 from moollm_committee.journal.events import Capped
 from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
 from moollm_committee.options import stored
+from moollm_committee.reports import resuming
 from moollm_committee.rules import health
 from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.specs.protocols.types import Exec, walk
 from moollm_committee.text import plural, title
 from moollm_committee.tuning.diagnosis import DEBATE, Examination, Proposal
+from moollm_committee.tuning.spending import Spent
 
+MOST_TRIALS = 3
 LEAST_GAIN = 0.05  # In summed severity. Less is taken for chance.
 
 Dials = dict[str, dict[str, int]]
@@ -64,7 +68,7 @@ class Calibration:
     untried: tuple[Proposal, ...] = ()
     status: str = "decided"  # Or, if a trial could not finish, paused or failed.
     note: str = ""  # Why the proposals in `untried` were not tried.
-    calls: int = 0
+    spent: Spent = field(default_factory=Spent)  # By the trials, finished or not.
 
     @property
     def best(self) -> Trial | None:
@@ -81,19 +85,20 @@ async def calibrate(
     client: Client,
     run: Run,
     *,
-    iterations: int = 3,
+    iterations: int = MOST_TRIALS,
     on_trial: Callable[[Run], None] | None = None,
     options: RunOptions | None = None,
     caps: Capped | None = None,
+    budget: Budget | None = None,
 ) -> Calibration:
     """Each trial keeps the changes before it and adds more. `run` itself is left as it is.
 
     `options` carries other models for the trials. `caps`, by default the run's, hold for all the
-    trials together.
+    trials together. So does a `budget`, which may have been spent from already.
     """
     _check_debated(run)
     options, caps = options or {}, caps or run.state.caps
-    budget = Budget(caps.max_calls, caps.max_cost)
+    budget = budget or Budget(caps.max_calls, caps.max_cost)
     seen = Examination(run.state)
     plan_names = {id: seat.card.name for id, seat in run.state.plan.seats.items()}
     result = Calibration(Trial(run.id, seen.signs), plan_names, note=_obstacle(seen))
@@ -101,21 +106,22 @@ async def calibrate(
     async def attempt(changes: tuple[Proposal, ...]) -> Examination | None:
         # Whatever files the protocol writes, a trial's are kept out of the project.
         out = client.journal.path.parent / "trials" / secrets.token_hex(5)
+        label = _in_brief(changes, plan_names) or "another model"
         fork = await client.fork(
-            run.id, options | {"dials": _dials(changes), "out": out}, caps=caps
+            run.id, options | {"dials": _dials(changes), "out": out}, caps=caps, trial=label
         )
         if on_trial:
             on_trial(fork)
         outcome = await fork.advance(stage=DEBATE, budget=budget)
-        result.calls = budget.calls
+        result.spent += Spent.by(fork.state)
         if error := outcome.error:
             result.status, result.note = "failed", f"Trial {fork.id} failed. {error.message}"
         elif outcome.out_of_budget:
-            result.status, result.note = "paused", outcome.obstacle
+            result.status, result.note = "paused", cap_pauses.cause(outcome.obstacle)
         return None if result.note else Examination(fork.state)
 
     # Another model would take the credit that is due to the dials, so it gets its own baseline.
-    if not result.note and _changes_models(options, run.state) and (control := await attempt(())):
+    if not result.note and changes_models(options, run.state) and (control := await attempt(())):
         seen, result.before = control, Trial(control.state.id, control.signs)
     changes: tuple[Proposal, ...] = ()
     while proposals := tuple(seen.proposals({(it.seat, it.dial) for it in changes})):
@@ -128,6 +134,19 @@ async def calibrate(
         if len(result.trials) >= iterations:
             break
     return result
+
+
+def most_debates(run: Run, iterations: int, options: RunOptions) -> int:
+    """How many `calibrate` could hold."""
+    _check_debated(run)
+    seen = Examination(run.state)
+    if _obstacle(seen):
+        return 0
+    return (
+        1 + iterations
+        if changes_models(options, run.state)
+        else iterations * bool(seen.proposals())
+    )
 
 
 def turned_dials(client: Client, run: Run) -> Dials:
@@ -146,7 +165,8 @@ def turned_dials(client: Client, run: Run) -> Dials:
 def describe(result: Calibration) -> str:
     """Plain text. Its table needs a fixed-width font."""
     parts = (_diagnosis(result.before), _attempts(result), _table(result), _conclusion(result))
-    return "\n\n".join(filter(None, ("\n".join(lines) for lines in parts)))
+    spent = [f"The trials took {result.spent}."] * bool(result.spent.calls)
+    return "\n\n".join(filter(None, ("\n".join(lines) for lines in (*parts, spent))))
 
 
 def as_json(result: Calibration) -> dict[str, Any]:
@@ -161,17 +181,21 @@ def as_json(result: Calibration) -> dict[str, Any]:
         "dials": result.dials,
         "untried": _dials(result.untried),
         "note": result.note or None,
-        "calls": result.calls,
+        "calls": result.spent.calls,
+        "cost": result.spent.cost,
     }
 
 
 def _check_debated(run: Run) -> None:
     state, pending = run.state, run.outcome.pending
+    if not state.plan.protocol.roles:
+        message = f"Run {run.id} only grades a document, so it has no debate to tune."
+        raise InputError(message, "To grade it another way, fork it with another rubric.")
     stages = {it.stage for it in state.rounds} | {(pending and pending.stage) or DEBATE}
     # A deadlock goes to a person, and it is just what a chair would want diagnosed.
     is_with_chair = run.outcome.checkpoint and any(it.kind == "turn" for it in state.record)
     if not state.finished and stages == {DEBATE} and not is_with_chair:
-        remedy = f"Finish the debate first, with DEBATE or: committee resume {run.id}"
+        remedy = f"Finish the debate first, with DEBATE or: {resuming.command(run.outcome)}"
         raise InputError(f"The debate of run {run.id} is not over.", remedy)
 
 
@@ -187,7 +211,7 @@ def _obstacle(seen: Examination) -> str:
     return ""
 
 
-def _changes_models(options: RunOptions, state: RunState) -> bool:
+def changes_models(options: RunOptions, state: RunState) -> bool:
     general = {seat.model for seat in state.plan.seats.values() if not seat.pinned}
     model, settings = options.get("model"), stored(options).items() - state.plan.options.items()
     return bool(options.get("seats") or settings or (model and general - {model}))
@@ -198,6 +222,13 @@ def _dials(changes: tuple[Proposal, ...]) -> Dials:
     for change in changes:
         dials.setdefault(change.seat, {})[change.dial] = change.after
     return dials
+
+
+def _in_brief(changes: tuple[Proposal, ...], names: dict[str, str]) -> str:
+    """The latest first, since that is what sets a trial apart from the one before."""
+    return ", ".join(
+        f"{names[it.seat]} {it.dial.replace('_', ' ')} {it.after}" for it in reversed(changes)
+    )
 
 
 def _diagnosis(trial: Trial) -> Iterator[str]:

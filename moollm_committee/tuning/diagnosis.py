@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from moollm_committee.journal.events import Requested
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import type_of
 from moollm_committee.record import Entry
@@ -36,9 +37,11 @@ class Examination:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        later = (it.round for it in self.state.rounds if it.stage != DEBATE and it.speakers)
-        end = next(later, len(self.state.rounds) + 1)
-        return [entry for entry in self.state.record if entry.round < end]
+        return [entry for entry in self.state.record if entry.round < self._end]
+
+    @cached_property
+    def requests(self) -> list[Requested]:
+        return [request for request in self.state.requests if request.round < self._end]
 
     @cached_property
     def ballots(self) -> list[health.Ballot]:
@@ -88,6 +91,11 @@ class Examination:
             )
             found += next(filter(None, options), [])
         return found
+
+    @cached_property
+    def _end(self) -> int:
+        later = (it.round for it in self.state.rounds if it.stage != DEBATE and it.speakers)
+        return next(later, len(self.state.rounds) + 1)
 
     def _turned(self, fault: str, speaker: str, dial: str, way: int) -> Iterator[Proposal]:
         """A trial is wasted on a level that has the same wording, so it goes one further."""

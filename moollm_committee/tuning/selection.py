@@ -10,7 +10,7 @@ from moollm_committee.journal.events import Capped
 from moollm_committee.options import stored
 from moollm_committee.rules import diversity
 from moollm_committee.rules.diversity import Traits
-from moollm_committee.runs import Client, RunOptions
+from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.runs.options import merged
 from moollm_committee.specs.committee import Committee
 from moollm_committee.specs.library import Library
@@ -19,6 +19,7 @@ from moollm_committee.specs.protocols.types import Protocol
 from moollm_committee.specs.yaml.documents import Document
 from moollm_committee.text import identifier, one_line, plural, slug, well_formed
 from moollm_committee.tuning.adjustments import level_of
+from moollm_committee.tuning.spending import Spent
 
 FEWEST, USUAL, MOST = 3, 5, 9
 BEST_FIT = 5
@@ -39,6 +40,7 @@ class Formation:
     fits: dict[str, int]  # Of every candidate, from 1 to 5.
     reasons: dict[str, str]  # Why each member has a seat.
     run: str  # The run that rated the candidates.
+    spent: Spent
 
 
 async def form_smart(
@@ -72,7 +74,9 @@ async def form_smart(
         it.id: "asked for" if it.id in wanted else _reason(it, chosen[:n])
         for n, it in enumerate(chosen)
     }
-    return Formation(committee, diversity.diversity(chosen), fits, reasons, run)
+    return Formation(
+        committee, diversity.diversity(chosen), fits, reasons, run.id, Spent.by(run.state)
+    )
 
 
 def describe(formation: Formation) -> str:
@@ -89,6 +93,7 @@ def describe(formation: Formation) -> str:
         lines.append("Not seated, with fit: " + ", ".join(f"{id} {fits[id]}" for id in others))
     if len(set(fits.values())) == 1:
         lines.append("The model gave everyone the same fit, so diversity alone chose the seats.")
+    lines.append(f"The ratings took {formation.spent}, as run {formation.run}.")
     return "\n".join(lines)
 
 
@@ -123,7 +128,7 @@ def _size(asked: int | None, candidates: list[Traits], wanted: list[Traits]) -> 
 
 async def _rate(
     client: Client, topic: str, options: RunOptions, cards: list[Persona], caps: Capped | None
-) -> tuple[str, dict[str, int]]:
+) -> tuple[Run, dict[str, int]]:
     # A reply's fields are named in ASCII, which a card's name need not be.
     fields = {
         card.id if card.id.isascii() and card.id.isalpha() else f"card_{n}": card
@@ -150,7 +155,7 @@ async def _rate(
         raise CommitteeError(error.message, "Try again, or choose another model.")
     if pending := outcome.pending:
         raise BudgetError("The candidates were not rated.", pending.prompt)
-    return run.id, {card.id: outcome.result["fit"][field] for field, card in fields.items()}
+    return run, {card.id: outcome.result["fit"][field] for field, card in fields.items()}
 
 
 def _protocol(library: Library, fields: Iterable[str]) -> Protocol:

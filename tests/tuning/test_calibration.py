@@ -123,7 +123,7 @@ async def test_a_healthy_debate_costs_nothing(client, debated, server):
 async def test_all_the_trials_share_one_budget(client, debated, server):
     result = await calibrate(client, await debated(members(deadlock)), caps=Capped(max_calls=15))
     assert (result.status, len(result.trials)) == ("paused", 1)
-    assert result.calls == len(server.requests) <= 15
+    assert result.spent.calls == len(server.requests) <= 15
     assert "would pass the cap of 15" in describe(result)
 
 

@@ -4,17 +4,21 @@ from pathlib import Path
 
 from moollm_committee.errors import FileError, InputError, Problem, suggest
 from moollm_committee.files import expand_home
+from moollm_committee.runs import RunOptions
+from moollm_committee.specs.config_file import read_config
 from moollm_committee.specs.library import KINDS, SHIPPED, SUFFIXES, Library, is_shipped, kind_of
 from moollm_committee.specs.yaml import editing
 from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text
 from moollm_committee.text import identifier
+from moollm_committee.tui.commands.draft_users import breakages
 
 
 class FileDraft:
     """A shipped file is only ever read. Its changes go to the project's file of the same name."""
 
-    def __init__(self, project: Path, source: Path) -> None:
+    def __init__(self, project: Path, source: Path, chosen: RunOptions | None = None) -> None:
         self.project = project
+        self.chosen = chosen or {}  # The options of the next run.
         self.source = source.resolve()
         self.target = project / self.source.relative_to(SHIPPED) if is_shipped(source) else source
         self.name = Library(project).label(self.target)
@@ -24,14 +28,20 @@ class FileDraft:
         path = self.target if self.target.exists() else self.source
         return read_text(path, MAX_BYTES, self.name) if path.exists() else ""
 
-    def problems(self, text: str) -> list[Problem]:
-        """The faults that `text` would have if it were saved."""
+    def problems(self, text: str, in_use: bool = False) -> list[Problem]:
+        """The faults that `text` would have if it were saved.
+
+        Those that show only `in_use`, in a committee or a protocol, are slower to find.
+        """
         try:
             document = Document(self.name, text)
-            Library(self.project).parse(kind_of(document, self.target), document, self.target)
+            if (kind := self._kind(document)) == "config":
+                read_config(document)
+                return []
+            Library(self.project).parse(kind, document, self.target)
         except FileError as error:
             return error.problems
-        return []
+        return breakages(self.project, kind, self.target, text, self.chosen) if in_use else []
 
     def save(self, text: str) -> None:
         if is_shipped(self.target):
@@ -39,6 +49,12 @@ class FileDraft:
             raise InputError(message, "Work in a folder of your own: committee init DIR")
         editing.save(self.target, text)
         self.saved = text
+
+    def _kind(self, document: Document) -> str:
+        """A run reads a file as what its folder holds, whatever its keys suggest."""
+        if folder := next((it for it in KINDS if self.target.parent.name == f"{it}s"), None):
+            return folder
+        return "config" if self.target.stem == "config" else kind_of(document, self.target)
 
 
 def editable(library: Library) -> dict[str, Path]:

@@ -1,26 +1,26 @@
 """The commands that look at runs, go back to them, vary them and write them out."""
 
 import asyncio
-import time
 from collections.abc import Mapping
 from typing import Any
 
 from moollm_committee.errors import InputError, suggest
 from moollm_committee.files import expand_home
+from moollm_committee.reports import run_list
 from moollm_committee.reports.comparison import facts_of
 from moollm_committee.reports.formats import FORMATS, SUFFIXES, render
-from moollm_committee.reports.summary import meter
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, seating
 from moollm_committee.runs.options import merged
 from moollm_committee.specs.yaml import editing
-from moollm_committee.tui.commands import overview, prompts
+from moollm_committee.tui.commands import caps, overview, prompts
 from moollm_committee.tui.commands.choosing import model_changes
 from moollm_committee.tui.commands.deliberating import go_on, report
 from moollm_committee.tui.commands.drafts import FileDraft, editable, find_file
 from moollm_committee.tui.commands.session import Session, Work
 from moollm_committee.tui.commands.view import Guidance
 from moollm_committee.tui.commands.words import first_word, split, unquoted
+from moollm_committee.tuning.spending import Meter
 
 RUNS_LISTED = 200
 FORKS = ("card", "fact", "from", "mode", "model", "protocol", "rubric")
@@ -36,6 +36,12 @@ async def open_run(session: Session, text: str) -> None:
     session.take(run, replay=True)
     if run.outcome.status == "running":
         session.view.show(literal(f"It is running elsewhere. Follow it: committee watch {run.id}"))
+    elif (trial := run.state.start.trial) and not run.state.finished:
+        parent = run.state.start.parent
+        said = f"This is a trial of run {parent}, with {trial}. It needs nothing from you."
+        session.view.show(literal(f"{said} RUN would finish it, and OPEN {parent} goes back."))
+    elif run.outcome.out_of_budget:
+        session.view.show(literal(caps.paused(run.outcome), "yellow"))
     else:
         report(session, run.outcome)
 
@@ -67,8 +73,11 @@ async def status(session: Session, text: str) -> None:
     session.need_plan()
     run = session.run
     parts = list(overview.page(session.seats, session.state))
-    spent = f"Run {run.id}: {meter(run.state)}. " if run else ""
-    session.view.page("Where things stand", [*parts, "", literal(spent + session.advice)])
+    if run:
+        spent = await asyncio.to_thread(Meter(session.client.journal).itemized, run.state)
+        parts += ["", literal(spent)]
+    advice = caps.paused(run.outcome) if run and run.outcome.out_of_budget else session.advice
+    session.view.page("Where things stand", [*parts, "", literal(advice)])
 
 
 async def inspect(session: Session, text: str) -> None:
@@ -117,23 +126,14 @@ async def edit(session: Session, text: str) -> None:
         "Files", {it: [it] for it in editable(library)}
     )
     if name:
-        session.view.edit(FileDraft(library.project, find_file(library, name)))
+        session.view.edit(FileDraft(library.project, find_file(library, name), session.options))
 
 
 async def _pick_run(session: Session) -> str | None:
-    listings = await asyncio.to_thread(session.client.journal.runs, RUNS_LISTED)
-    if not listings:
+    families = await asyncio.to_thread(session.client.journal.families, RUNS_LISTED)
+    if not families:
         raise Guidance(f"There are no runs yet. {session.advice}")
-    rows = {
-        it.id: [
-            it.id,
-            time.strftime("%b %d %H:%M", time.localtime(it.created)),
-            it.status,
-            it.verdict.partition(" (")[0][:16],
-            it.question,
-        ]
-        for it in listings
-    }
+    rows = {row[0]: row for row in run_list.rows(families, brief=True)}
     return await session.view.pick("Runs", rows)
 
 

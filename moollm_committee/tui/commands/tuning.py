@@ -8,15 +8,20 @@ from itertools import count
 from msgspec.structs import replace
 
 from moollm_committee.errors import InputError
+from moollm_committee.journal import cap_pauses
+from moollm_committee.models.budget import Budget
 from moollm_committee.reports.writers.indenting import KeepIndent
 from moollm_committee.reports.writers.terminal import literal
-from moollm_committee.runs import Run
+from moollm_committee.runs import Run, Signal
 from moollm_committee.runs.planning import convene
 from moollm_committee.specs.committee import Committee
+from moollm_committee.tui.commands import caps
 from moollm_committee.tui.commands.session import Session, Work
 from moollm_committee.tui.commands.view import Guidance
 from moollm_committee.tui.commands.words import unquoted
 from moollm_committee.tuning import adjustments, calibration, saving, selection
+from moollm_committee.tuning.estimate import Estimate
+from moollm_committee.tuning.spending import Meter
 
 Dials = Mapping[str, Mapping[str, int]]
 
@@ -56,7 +61,7 @@ async def form_smart(session: Session, text: str) -> Work:
 async def calibrate(session: Session, text: str) -> Work | None:
     if not text:
         session.need_quiet()
-        return _try_changes(session, session.need_run())
+        return await _offer_trials(session, session.need_run())
     seats = session.need_plan().seats
     seats = seats | {id: seat for id, seat in session.seats.items() if id in seats}
     id, dial, level = adjustments.parse_adjustment(unquoted(text), seats)
@@ -92,18 +97,49 @@ async def save(session: Session, text: str) -> None:
     session.view.show(literal(f"Saved {', '.join(map(library.label, paths))}."))
 
 
-async def _try_changes(session: Session, run: Run) -> None:
-    numbers = count(1)
+async def _offer_trials(session: Session, run: Run) -> Work:
+    session.view.status("Measuring the debate")
+    estimate = await asyncio.to_thread(Estimate, session.client, run, calibration.MOST_TRIALS, {})
+    if not estimate.debates:
+        return _try_changes(session, run, estimate, iterations=0)
+    spent = await asyncio.to_thread(Meter(session.client.journal).total, run.state)
+    said = f"{estimate} {caps.what_is_left(caps.in_force(session), spent)}".strip()
+    session.view.status("")
+    session.view.show(literal(said))
+    is_wanted = await session.view.confirm(f"{said}\n\nStart the trials? No only diagnoses.")
+    return _try_changes(session, run, estimate, estimate.debates if is_wanted else 0)
+
+
+async def _try_changes(session: Session, run: Run, estimate: Estimate, iterations: int) -> None:
+    """BUDGET holds for the run and all its trials together, as the counter shows them."""
+    meter, numbers = Meter(session.client.journal), count(1)
+    spent = await asyncio.to_thread(meter.total, run.state)
+    budget = Budget(None, None, spent.calls, spent.against_cap)
 
     def watch(trial: Run) -> None:
         n = next(numbers)
-        trial.listeners.append(
-            lambda _: session.view.status(f"Trial {n}, call {trial.state.calls}")
-        )
 
-    session.view.status("Measuring the debate")
-    result = await calibration.calibrate(session.client, run, on_trial=watch, caps=session.caps)
+        def hear(_: Signal) -> None:
+            # A trial signals before its first call, and BUDGET can be typed at any time after.
+            limits = caps.in_force(session)
+            budget.max_calls, budget.max_cost = limits.max_calls, limits.max_cost
+            session.view.status(f"Trial {n} of {iterations}, call {trial.state.calls}")
+
+        trial.listeners.append(hear)
+
+    result = await calibration.calibrate(
+        session.client,
+        run,
+        iterations=iterations,
+        on_trial=watch,
+        caps=caps.in_force(session),
+        budget=budget,
+    )
     session.view.show(KeepIndent(literal(calibration.describe(result))), wide=True)
+    if result.status == "paused":
+        enough = estimate.caps(budget.calls, budget.cost)
+        command = caps.command(cap_pauses.above(caps.in_force(session), enough))
+        session.view.show(literal(f"To try them all: {command}, then CALIBRATE.", "yellow"))
     if result.dials:
         async with session.turn:
             session.view.show(literal(f"Those dials are set. {await _turn(session, result.dials)}"))

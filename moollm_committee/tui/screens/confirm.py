@@ -20,14 +20,22 @@ class Confirm(ModalScreen[bool]):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y,enter", "dismiss(True)", "Yes"),
+        Binding("y", "dismiss(True)", "Yes"),
+        Binding("enter", "usual", "The usual answer"),
         Binding("n,escape", "dismiss(False)", "No"),
     ]
 
-    def __init__(self, question: str) -> None:
+    def __init__(self, question: str, usual: bool = True) -> None:
+        """Enter gives the `usual` answer."""
         super().__init__()
+        self.usual = usual
         self.question = Static(literal(question))
-        self.question.border_subtitle = "y or enter: yes · n or esc: no"
+        self.question.border_subtitle = (
+            "y or enter: yes · n or esc: no" if usual else "y: yes · n, enter or esc: no"
+        )
 
     def compose(self) -> ComposeResult:
         yield self.question
+
+    def action_usual(self) -> None:
+        self.dismiss(self.usual)

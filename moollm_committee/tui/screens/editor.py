@@ -1,6 +1,7 @@
 """The YAML editor pane. It checks the text as it is typed, and follows changes made outside."""
 
 import asyncio
+from textwrap import shorten
 from typing import ClassVar
 
 from rich.style import Style
@@ -17,6 +18,7 @@ from moollm_committee.errors import CommitteeError, Problem
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.text import plural, printable
 from moollm_committee.tui.commands.drafts import FileDraft
+from moollm_committee.tui.screens.confirm import Confirm
 
 # Named colours, which follow the console's theme.
 _SYNTAX = {
@@ -110,15 +112,27 @@ class Editor(Vertical):
             self.area.load_text(text)
             self.area.move_cursor(cursor)
 
-    def action_save(self) -> None:
-        warning = "The file has changed outside. Save again to overwrite it."
+    async def action_save(self) -> None:
+        """Checks the text afresh, since the check that follows the typing may lag behind it."""
+        text = self.area.text
+        self.workers.cancel_node(self)
         try:
-            if self.draft.on_disk() == self.draft.saved or self._insists("saving", warning):
-                self.draft.save(self.area.text)
-                self._retitle()
-                self._report("Saved. The next run, or a FORK that names it, reads it.")
+            self._mark(await asyncio.to_thread(self.draft.problems, text, in_use=True))
         except CommitteeError as error:
             self.report.update(literal(error, "red"))
+            return
+        if not self.problems:
+            self._save(text)
+            return
+
+        def answered(insists: bool | None) -> None:
+            if insists:
+                self._save(text)
+            else:
+                self._report("Not saved.")
+                self.action_next_problem()
+
+        self.app.push_screen(Confirm(self._question(), usual=False), answered)
 
     def action_close(self) -> None:
         if self.may_close():
@@ -133,22 +147,47 @@ class Editor(Vertical):
     @work(exclusive=True)
     async def _check(self) -> None:
         await asyncio.sleep(PAUSE)
-        self.problems = await asyncio.to_thread(self.draft.problems, self.area.text)
-        last = self.area.document.line_count
-        own = (it for it in reversed(self.problems) if it.file == self.draft.name)
-        self.area.mark({min(max(it.line, 1), last): it.cause for it in own})
-        self.border_subtitle = plural(len(self.problems), "problem") if self.problems else "valid"
-        self.set_class(bool(self.problems), "-faulty")
+        self._mark(await asyncio.to_thread(self.draft.problems, self.area.text))
         is_copy = not self.draft.target.exists() and self.draft.source.exists()
         if not self._warned:
             self._report("This is shipped. Saving makes your own copy." if is_copy else "")
 
+    def _mark(self, problems: list[Problem]) -> None:
+        self.problems, last = problems, self.area.document.line_count
+        own = (it for it in reversed(problems) if it.file == self.draft.name)
+        self.area.mark({min(max(it.line, 1), last): it.cause for it in own})
+        self.border_subtitle = plural(len(problems), "problem") if problems else "valid"
+        self.set_class(bool(problems), "-faulty")
+
+    def _question(self) -> str:
+        first, count = self.problems[0], plural(len(self.problems), "problem")
+        fault = shorten(f"{self._located(first)} {first.fix}", 400, placeholder="…")
+        return f"This has {count}, so runs that use it would fail.\n\n{fault}\n\nSave it anyway?"
+
+    def _save(self, text: str) -> None:
+        warning = "The file has changed outside. Save again to overwrite it."
+        try:
+            if self.draft.on_disk() == self.draft.saved or self._insists("saving", warning):
+                self.draft.save(text)
+                self._retitle()
+                self._report(
+                    "Saved. Runs that use it will fail until it is mended."
+                    if self.problems
+                    else "Saved. The next run, or a FORK that names it, reads it."
+                )
+        except CommitteeError as error:
+            self.report.update(literal(error, "red"))
+
     def _report(self, remark: str) -> None:
         lines = [literal(remark, "dim")] * bool(remark)
         for it in self.problems:
-            where = f"Line {it.line}" if it.file == self.draft.name else f"{it.file}:{it.line}"
-            lines.append(Text.assemble(literal(f"{where}: {it.cause} ", "red"), literal(it.fix)))
+            lines.append(Text.assemble(literal(f"{self._located(it)} ", "red"), literal(it.fix)))
         self.report.update(Text("\n").join(lines))
+
+    def _located(self, problem: Problem) -> str:
+        if problem.file != self.draft.name:
+            return f"{problem.file}:{problem.line}: {problem.cause}"
+        return f"Line {problem.line}: {problem.cause}" if problem.line else problem.cause
 
     def _insists(self, action: str, warning: str) -> bool:
         insists, self._warned = self._warned == action, action
