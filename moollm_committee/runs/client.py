@@ -111,6 +111,7 @@ class Client:
         parent = RunState(id, history)
         written = map(Path, parent.outcome.files if parent.outcome else ())
         plan = self.plan(changes | {"withheld": dict.fromkeys(written, RESULTS)}, parent.start.plan)
+        forks.check_same_job(parent.plan, plan)
         notes = (*plan.notes, *stale_attachments(parent, plan))
         # A what-if leaves the project's memory alone.
         plan = replace(plan, remember=False, notes=notes)

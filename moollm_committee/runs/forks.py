@@ -20,6 +20,17 @@ from moollm_committee.text import identifier
 Script = tuple[tuple[int, Calibrated | Reseated | Entered], ...]
 
 
+def check_same_job(before: Plan, after: Plan) -> None:
+    """Code worded the question of a grading or a review, and it is none to vote on."""
+    remedy = "Change its rubric, model or facts instead, or put a new question."
+    if not before.protocol.roles and after.protocol.roles:
+        raise InputError(
+            f"This run only grades, so {after.protocol.name} has no part in it.", remedy
+        )
+    if "reviewed" in before.protocol.inputs.keys() - after.protocol.inputs.keys():
+        raise InputError(f"{after.protocol.name} is not a protocol for reviews.", remedy)
+
+
 def rounds_before(parent: RunState, round: str) -> int:
     """How many rounds precede the one named, by its step, title or number."""
     for began in parent.rounds:

@@ -11,7 +11,6 @@ from moollm_committee.journal.events import Capped
 from moollm_committee.journal.state import RunState
 from moollm_committee.models.budget import Budget
 from moollm_committee.options import stored
-from moollm_committee.reports import resuming
 from moollm_committee.rules import health
 from moollm_committee.runs import Client, Run, RunOptions
 from moollm_committee.specs.protocols.types import Exec, walk
@@ -195,7 +194,9 @@ def _check_debated(run: Run) -> None:
     # A deadlock goes to a person, and it is just what a chair would want diagnosed.
     is_with_chair = run.outcome.checkpoint and any(it.kind == "turn" for it in state.record)
     if not state.finished and stages == {DEBATE} and not is_with_chair:
-        remedy = f"Finish the debate first, with DEBATE or: {resuming.command(run.outcome)}"
+        remedy = f"Finish the debate first, with DEBATE or: committee resume {run.id}"
+        if run.outcome.out_of_budget:
+            remedy = "A cap has paused it. Raise that, and finish the debate first."
         raise InputError(f"The debate of run {run.id} is not over.", remedy)
 
 

@@ -1,5 +1,7 @@
 import asyncio
+import json
 import os
+import re
 import sys
 import threading
 from contextlib import aclosing, asynccontextmanager
@@ -179,6 +181,21 @@ async def test_one_budget_covers_every_run(connect, server):
     assert [it["status"] for it in (first, second, again)] == ["accepted", "paused", "paused"]
     assert "only a person can raise it" in again["next"]
     assert len(server.requests) == 18 + 1  # The second run has its ballot.
+
+
+async def test_the_command_for_a_spent_budget_finishes_the_run(connect, committee):
+    async with connect(max_calls=3) as agent:
+        paused = await agent.ask()
+    command = paused["next"].partition("with: committee ")[2].split()
+    assert (await asyncio.to_thread(committee, *command)).code == 0
+
+
+async def test_a_checkpoint_comes_with_answers_that_fit(connect):
+    async with connect() as agent:
+        paused = await agent.ask(protocol="adversarial-proposal", inputs={"interactive": True})
+        yes, no = map(json.loads, re.findall("{.*?}", paused["next"]))
+        ended = await agent("resume_run", run=paused["run"], answer=no)
+    assert (yes, ended["result"]["outcome"]) == ({"proceed": True}, "declined")
 
 
 async def test_nothing_outside_the_folder_is_read_or_written(connect, project, folder, server):
