@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from moollm_committee.journal.events import Requested
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import type_of
-from moollm_committee.record import Entry
+from moollm_committee.record import Entry, is_aside
 from moollm_committee.rules import health
 from moollm_committee.rules.votes import Position
 from moollm_committee.specs.dials import Dial, wording
@@ -41,7 +41,7 @@ class Examination:
 
     @cached_property
     def requests(self) -> list[Requested]:
-        return [request for request in self.state.requests if request.round < self._end]
+        return [it for it in self.state.requests if it.round < self._end and not is_aside(it.place)]
 
     @cached_property
     def ballots(self) -> list[health.Ballot]:

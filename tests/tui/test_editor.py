@@ -127,7 +127,7 @@ def test_a_save_is_checked_against_all_that_uses_the_file(project, file, text, s
     for name, content in USERS.items():
         write(name, content)
     write("committees/broken.yml", "members: [ann, nobody]")  # No fault of the file in hand.
-    problems = FileDraft(project, project / file).problems(text, in_use=True)
+    problems = FileDraft(project, project / file).problems(text)
     assert said in str(problems[0]) if said else not problems
 
 
@@ -139,7 +139,7 @@ def test_a_shipped_file_can_be_saved_as_it_is(project):
         "rubrics/technical-plan",
     ):
         draft = FileDraft(project, editable(Library(project))[name])
-        assert not draft.problems(draft.saved, in_use=True)
+        assert not draft.problems(draft.saved)
 
 
 async def test_bad_yaml_is_reported_and_the_console_recovers(console, card):

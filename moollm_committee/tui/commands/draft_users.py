@@ -20,52 +20,68 @@ from moollm_committee.specs.yaml.documents import Document
 _SEATING = ("committee", "formed", "protocol", "rubric", "size", "mode", "model", "api_base")
 
 
-class _Rehearsal(Library):
-    """Reads the files as they would be, with `text` at `path`."""
+class DraftUsers:
+    """`chosen` are the options of the next run."""
 
-    def __init__(self, project: Path, path: Path, text: str | None) -> None:
-        super().__init__(project)
-        self._texts = {} if text is None else {path: text}
+    def __init__(self, project: Path, path: Path, chosen: RunOptions) -> None:
+        self.project = project
+        self.path = path
+        self.chosen = chosen
+        self.unaffected: dict[tuple[str, Path, int], Any] = {}  # Reading them all takes a second.
+
+    def breakages(self, kind: str, text: str) -> list[Problem]:
+        """Why runs could not be planned after a save. Those that cannot be now do not count."""
+        before, after = _Rehearsal(self, kind, None), _Rehearsal(self, kind, text)
+        label = after.label(self.path)
+        try:
+            _check_alone(after, kind, self.path)
+        except InputError as error:
+            return _problems(error, label)
+        for user, options in _users(after, kind, self.chosen):
+            if (fault := _fault(after, options)) and str(fault) != str(_fault(before, options)):
+                return _problems(fault, label, user)
+        return []
+
+
+class _Rehearsal(Library):
+    """Reads the files as they would be with `text` saved or, with none, as they are."""
+
+    def __init__(self, users: DraftUsers, kind: str, text: str | None) -> None:
+        super().__init__(users.project)
+        self._path, self._kind, self._text = users.path, kind, text
+        self._unaffected = users.unaffected
 
     def names(self, kind: str, first: Sequence[Path] = ()) -> dict[str, Path]:
-        folder = self.project / f"{kind}s"
-        unsaved = {it.stem.lower(): it for it in self._texts if it.parent == folder}
-        return super().names(kind, first) | unsaved
+        is_named = self._text is not None and self._path.parent == self.project / f"{kind}s"
+        return super().names(kind, first) | (
+            {self._path.stem.lower(): self._path} if is_named else {}
+        )
 
     def load(self, kind: str, path: Path) -> Any:
-        if (kind, path) not in self._loaded:
-            spec = self.parse(kind, self._read(path), path)
-            # What a protocol requires is for the question to supply, and there is none yet.
-            self.substitute(kind, path, replace(spec, requires=()) if kind == "protocol" else spec)
-        return super().load(kind, path)
+        is_affected = kind == "committee" or (kind, self._kind) == ("protocol", "fragment")
+        if is_affected or self._is_draft(path) or not path.is_file():
+            if (kind, path) not in self._loaded:
+                self.substitute(kind, path, self._parsed(kind, path))
+            return super().load(kind, path)
+        if (key := (kind, path, path.stat().st_mtime_ns)) not in self._unaffected:
+            self._unaffected[key] = self._parsed(kind, path)
+        return self._unaffected[key]
+
+    def _parsed(self, kind: str, path: Path) -> Any:
+        spec = self.parse(kind, self._read(path), path)
+        # What a protocol requires is for the question to supply, and there is none yet.
+        return replace(spec, requires=()) if kind == "protocol" else spec
 
     def _fragment(self, name: str, user: Document) -> Document:
         return self._read(self.named_by(user.name, "fragment", name))
 
     def _read(self, path: Path) -> Document:
-        label = self.label(path)
-        same = (text for it, text in self._texts.items() if it.resolve() == path.resolve())
-        text = next(same, None)
-        return Document.read(path, label) if text is None else Document(label, text)
+        if self._text is not None and self._is_draft(path):
+            return Document(self.label(path), self._text)
+        return Document.read(path, self.label(path))
 
-
-def breakages(project: Path, kind: str, path: Path, text: str, chosen: RunOptions) -> list[Problem]:
-    """Why runs could not be planned after the save. `chosen` are the options of the next run.
-
-    Another file that cannot run as it is does not count against this one.
-    """
-    before, after = _Rehearsal(project, path, None), _Rehearsal(project, path, text)
-    label = after.label(path)
-    try:
-        _check_alone(after, kind, path)
-    except InputError as error:
-        return _problems(error, label)
-    for user, options in _users(after, kind, chosen):
-        if fault := _fault(after, options):
-            earlier = _fault(before, options)
-            if str(fault) != str(earlier):
-                return _problems(fault, label, user)
-    return []
+    def _is_draft(self, path: Path) -> bool:
+        return path.resolve() == self._path.resolve()
 
 
 def _check_alone(library: Library, kind: str, path: Path) -> None:

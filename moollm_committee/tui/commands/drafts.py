@@ -10,7 +10,7 @@ from moollm_committee.specs.library import KINDS, SHIPPED, SUFFIXES, Library, is
 from moollm_committee.specs.yaml import editing
 from moollm_committee.specs.yaml.documents import MAX_BYTES, Document, read_text
 from moollm_committee.text import identifier
-from moollm_committee.tui.commands.draft_users import breakages
+from moollm_committee.tui.commands.draft_users import DraftUsers
 
 
 class FileDraft:
@@ -18,21 +18,18 @@ class FileDraft:
 
     def __init__(self, project: Path, source: Path, chosen: RunOptions | None = None) -> None:
         self.project = project
-        self.chosen = chosen or {}  # The options of the next run.
         self.source = source.resolve()
         self.target = project / self.source.relative_to(SHIPPED) if is_shipped(source) else source
         self.name = Library(project).label(self.target)
         self.saved = self.on_disk()
+        self._users = DraftUsers(project, self.target, chosen or {})
 
     def on_disk(self) -> str:
         path = self.target if self.target.exists() else self.source
         return read_text(path, MAX_BYTES, self.name) if path.exists() else ""
 
-    def problems(self, text: str, in_use: bool = False) -> list[Problem]:
-        """The faults that `text` would have if it were saved.
-
-        Those that show only `in_use`, in a committee or a protocol, are slower to find.
-        """
+    def problems(self, text: str) -> list[Problem]:
+        """The faults that `text` would have if it were saved, or would cause in what uses it."""
         try:
             document = Document(self.name, text)
             if (kind := self._kind(document)) == "config":
@@ -41,7 +38,7 @@ class FileDraft:
             Library(self.project).parse(kind, document, self.target)
         except FileError as error:
             return error.problems
-        return breakages(self.project, kind, self.target, text, self.chosen) if in_use else []
+        return self._users.breakages(kind, text)
 
     def save(self, text: str) -> None:
         if is_shipped(self.target):

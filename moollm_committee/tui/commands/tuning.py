@@ -106,7 +106,9 @@ async def _offer_trials(session: Session, run: Run) -> Work:
     said = f"{estimate} {caps.what_is_left(caps.in_force(session), spent)}".strip()
     session.view.status("")
     session.view.show(literal(said))
-    is_wanted = await session.view.confirm(f"{said}\n\nStart the trials? No only diagnoses.")
+    is_wanted = await session.view.confirm(
+        f"{said}\n\nStart the trials? If not, you get the diagnosis alone."
+    )
     return _try_changes(session, run, estimate, estimate.debates if is_wanted else 0)
 
 

@@ -116,11 +116,7 @@ class Editor(Vertical):
         """Checks the text afresh, since the check that follows the typing may lag behind it."""
         text = self.area.text
         self.workers.cancel_node(self)
-        try:
-            self._mark(await asyncio.to_thread(self.draft.problems, text, in_use=True))
-        except CommitteeError as error:
-            self.report.update(literal(error, "red"))
-            return
+        self._mark(await asyncio.to_thread(self.draft.problems, text))
         if not self.problems:
             self._save(text)
             return
