@@ -189,7 +189,7 @@ def test_export_takes_a_format_or_a_file_and_overwrites_nothing(piped, project):
 def test_a_budget_pauses_and_can_be_raised(piped, server):
     result = piped("BUDGET 4 calls", ASK, "RUN")
     assert (result.code, len(server.requests)) == (4, 4)
-    assert "Raise BUDGET" in result.out
+    assert "would pass the cap of 4" in result.out
     assert piped("OPEN last", "BUDGET 40 calls", "RUN").code == 0
 
 
