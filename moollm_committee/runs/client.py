@@ -102,10 +102,12 @@ class Client:
         from_round: str | None = None,
         caps: Capped | None = None,
         hearing: Sequence[Entry] | None = None,
+        trial: str | None = None,
     ) -> Run:
         """A new run that reuses each of the parent's calls that `changes` leave the same.
 
-        With `hearing`, those remarks and all the parent's are made before `from_round`.
+        With `hearing`, those remarks and all the parent's are made before `from_round`. A `trial`
+        is listed as one, in those words.
         """
         caps = self.caps({}) if caps is None else caps
         id = self.journal.find(reference)
@@ -113,6 +115,7 @@ class Client:
         parent = RunState(id, history)
         written = map(Path, parent.outcome.files if parent.outcome else ())
         plan = self.plan(changes | {"withheld": dict.fromkeys(written, RESULTS)}, parent.start.plan)
+        forks.check_same_job(parent.plan, plan)
         notes = (*plan.notes, *stale_attachments(parent, plan))
         # A what-if leaves the project's memory alone.
         plan = replace(plan, remember=False, notes=notes)
@@ -124,7 +127,7 @@ class Client:
         script = forks.script(history, parent.start.plan, plan)
         if hearing is not None:
             script = forks.heard_after(script, shared or 0, hearing)
-        return self.create(Started(await self.check(plan, caps), id, shared, script), caps)
+        return self.create(Started(await self.check(plan, caps), id, shared, script, trial), caps)
 
     def follow_up_plan(self, run: RunState, options: RunOptions) -> Plan:
         """A plan that puts a new question to the committee of an earlier run, as it ended."""
