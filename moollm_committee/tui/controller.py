@@ -10,7 +10,6 @@ from rich.text import Text
 from moollm_committee.errors import CommitteeError, FileError, InputError
 from moollm_committee.journal.events import Activity, Draft
 from moollm_committee.journal.outcome import Pending
-from moollm_committee.reports.summary import meter
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, Signal
 from moollm_committee.tui import panels
@@ -28,6 +27,7 @@ from moollm_committee.tui.screens.editor import Editor
 from moollm_committee.tui.screens.page import Page
 from moollm_committee.tui.screens.picker import Picker
 from moollm_committee.tui.window import Window
+from moollm_committee.tuning.spending import Meter
 
 FRAME = 0.1  # Seconds. However fast replies stream, the screen changes no more often than this.
 FILE_CHECK = 1.0
@@ -43,6 +43,7 @@ class Controller:
         self.narrator = Narrator(app.transcript.blocks)
         self.session = open_session(self)
         self.strip = NextRunStrip(self.session, app.next_run)
+        self._meter = Meter(self.session.client.journal)
         self._run: Run | None = None
         self._status = ""
         self._spinner = cycle("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -155,7 +156,9 @@ class Controller:
             app.activity.display = bool(activity)
         self.strip.draw()
         plan, hint = session.plan, panels.suggestion(session)[1]
-        sources = (state, state and state.seq, id(plan), session.missed, hint, app.sidebar.room)
+        spent = state and self._meter.total(state)
+        progress = (state, state and state.seq, spent)
+        sources = (progress, id(plan), session.missed, hint, app.sidebar.room)
         if sources != self._drawn:
             self._drawn = sources
             speaking = set(self.narrator.drafts.values())
@@ -163,7 +166,7 @@ class Controller:
             app.masthead.update(panels.masthead(session), layout=False)
             app.prompt.placeholder = hint
             app.prompt.border_title = panels.stages(session)
-            app.prompt.border_subtitle = f"{meter(state)} · {state.id}" if state else ""
+            app.prompt.border_subtitle = f"{spent} · {state.id}" if state else ""
 
     def _hear(self, signal: Signal) -> None:
         assert self._run

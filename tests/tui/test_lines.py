@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from itertools import cycle
@@ -189,8 +190,8 @@ def test_export_takes_a_format_or_a_file_and_overwrites_nothing(piped, project):
 def test_a_budget_pauses_and_can_be_raised(piped, server):
     result = piped("BUDGET 4 calls", ASK, "RUN")
     assert (result.code, len(server.requests)) == (4, 4)
-    assert "would pass the cap of 4" in result.out
-    assert piped("OPEN last", "BUDGET 40 calls", "RUN").code == 0
+    budget = re.search("(BUDGET [^,]*), then RUN", " ".join(result.out.split()))[1]
+    assert piped("OPEN last", budget, "RUN").code == 0
 
 
 def test_a_refused_model_can_be_changed(piped, server):

@@ -38,6 +38,7 @@ async def test_trials_wait_for_a_yes_and_are_counted_and_listed(console, server)
         await ask_for_trials(me)
         await me.press("y")
         await me.sees("Trial 3 (run")
+        await me.sees(f"─ {len(server.requests)} calls")
         run = me.session.run.id
     async with console() as me:
         await me.enter("OPEN last")

@@ -8,6 +8,7 @@ import click
 
 from moollm_committee.cli.flags import flags
 from moollm_committee.options import Options, only
+from moollm_committee.text import printable
 
 if TYPE_CHECKING:
     from moollm_committee.tui.commands.session import Opener, Session
@@ -43,8 +44,9 @@ def _on_screen(open_session: "Opener") -> int:
     if error := app.run():
         raise error
     if run := app.controller and app.controller.session.latest:
-        verb = (
-            "Read it with: committee show" if run.state.finished else "Go on with: committee resume"
-        )
-        click.echo(f"The run is kept. {verb} {run.id}", err=True)
+        from moollm_committee.reports import resuming
+
+        read = f"Read it with: committee show {run.id}"
+        onward = read if run.state.finished else resuming.advice(run.outcome)
+        click.echo(printable(f"The run is kept. {onward}"), err=True)
     return app.return_code or 0

@@ -11,7 +11,7 @@ from moollm_committee.reports.writers import terminal
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Outcome, Run
 from moollm_committee.text import identifier
-from moollm_committee.tui.commands import new_vote, next_run, overview, verdict
+from moollm_committee.tui.commands import caps, new_vote, next_run, overview, verdict
 from moollm_committee.tui.commands.session import Session, Work
 from moollm_committee.tui.commands.view import Guidance
 from moollm_committee.tui.commands.words import in_commands, unquoted
@@ -95,7 +95,7 @@ def report(session: Session, outcome: Outcome) -> None:
         remedy = in_commands(error.remedy.partition("The run is kept")[0].strip())
         view.complain(CommitteeError(error.message, f"{remedy} {_ON_FAILURE}".strip()))
     elif outcome.out_of_budget:
-        view.show(literal(f"{in_commands(outcome.obstacle)} Then RUN goes on.", "yellow"))
+        view.show(literal(caps.paused(outcome), "yellow"))
     elif state.finished:
         verdict.show(session, outcome)
         if parent := session.parent:

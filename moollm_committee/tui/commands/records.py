@@ -40,8 +40,6 @@ async def open_run(session: Session, text: str) -> None:
         parent = run.state.start.parent
         said = f"This is a trial of run {parent}, with {trial}. It needs nothing from you."
         session.view.show(literal(f"{said} RUN would finish it, and OPEN {parent} goes back."))
-    elif run.outcome.out_of_budget:
-        session.view.show(literal(caps.paused(run.outcome), "yellow"))
     else:
         report(session, run.outcome)
 
