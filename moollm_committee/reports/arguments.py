@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from moollm_committee.reports.prose import Prose, plain
 from moollm_committee.rules.arguments import ATTACKS, DEPENDENCIES, Edge, Graph, Node
 from moollm_committee.rules.graph_outline import CASES, MAX_INDENT, outline, warnings
 from moollm_committee.seat_names import Names
@@ -55,7 +56,9 @@ def arrange(graph: Graph, names: Names) -> Arguments:
     width = max((point.x for point in points.values()), default=0) + COLUMN / 2
     height = max((point.y for point in points.values()), default=0) + ROW / 2
     notes = list(_notes(graph, names))
-    return Arguments(list(points.values()), arrows, notes, width, height, outline(graph))
+    unmarked = [{**node, "text": plain(node["text"])} for node in graph["nodes"]]
+    in_words = outline({**graph, "nodes": unmarked})
+    return Arguments(list(points.values()), arrows, notes, width, height, in_words)
 
 
 def _points(graph: Graph, names: Names) -> Iterator[Point]:
@@ -74,8 +77,8 @@ def _points(graph: Graph, names: Names) -> Iterator[Point]:
         id = node["id"]
         x = (left + leaves[id] / 2) * COLUMN
         case = "" if depth else cases.get(id, "On its own")
-        standing = graph["standings"][id]
-        yield Point(id, node["text"], case, _about(node, names), standing, id in untested, depth, x)
+        text, standing = Prose(node["text"]), graph["standings"][id]
+        yield Point(id, text, case, _about(node, names), standing, id in untested, depth, x)
         left += not about[id]
         stack += [(reply, depth + 1) for reply in reversed(about[id])]
 

@@ -1,4 +1,4 @@
-"""The one model of a document. Its text is literal: each writer escapes all of it."""
+"""The one model of a document. Each writer renders its `Prose`, and escapes all other text."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from moollm_committee.reports.arguments import Arguments
-
-
-class Prose(str):
-    """A model's words, which may be Markdown. It can stand wherever a text can."""
+from moollm_committee.reports.prose import Prose as Prose
 
 
 class Items(NamedTuple):
@@ -51,6 +48,12 @@ class Table(NamedTuple):
     caption: str = ""
     in_words: str = ""  # The same as a few lines, for where a chart cannot be drawn.
     result: "Line | None" = None  # What the last row comes to, for where it has no marks.
+
+    def as_list(self) -> Items:
+        """An item for each row, for where its cells do not fit in columns."""
+        labels = ["", *self.head[1:]]
+        rows = (zip(labels, (cell.text for cell in row), strict=True) for row in self.rows)
+        return Items([Fields(list(row)) for row in rows])
 
 
 class Compound(ABC):

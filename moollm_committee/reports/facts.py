@@ -3,7 +3,8 @@
 from collections import Counter
 
 from moollm_committee.journal.outcome import Evaluation
-from moollm_committee.reports.blocks import Block, Code, Fields, Folded, Items, Quote
+from moollm_committee.reports.blocks import Block, Code, Fields, Folded, Items, Prose, Quote
+from moollm_committee.reports.prose import plain
 from moollm_committee.rules import facts
 from moollm_committee.rules.facts import Facts, Origin, TracedFigure
 from moollm_committee.text import one_line, plural
@@ -56,14 +57,14 @@ def in_full(found: Facts, folded: bool) -> Block:
     def claims(status: str) -> list[Block]:
         chosen = (it for it in found.claims if it.status == status)
         return [
-            opening(f"{it.claim} ({it.place})" if it.source else it.claim, _passage(it))
+            opening(plain(it.claim) + f" ({it.place})" * bool(it.source), _passage(it))
             for it in chosen
             if status != facts.SUPPORTED or it.source not in found.calculations
         ]
 
     def figures(basis: str) -> list[Block]:
         chosen = [it for it in _distinct(found) if it.basis == basis]
-        behind = Fields([(it.figure, _passage(it) or it.sentence) for it in chosen])
+        behind = Fields([(it.figure, _passage(it) or Prose(it.sentence)) for it in chosen])
         return [opening("; ".join(it.figure for it in chosen), behind)] if chosen else []
 
     pairs: list[tuple[str, Block]] = [("", in_brief(found))]
@@ -86,7 +87,7 @@ def _resting_on(calculation: str, found: Facts) -> list[str]:
     claims = (it for it in found.claims if it.source == calculation)
     figures = "; ".join(it.figure for it in _distinct(found) if it.source == calculation)
     return [
-        *(it.claim if it.status == facts.SUPPORTED else f"Not: {it.claim}" for it in claims),
+        *(Prose("Not: " * (it.status != facts.SUPPORTED) + it.claim) for it in claims),
         *([f"Figures: {figures}"] if figures else []),
     ]
 

@@ -1,12 +1,21 @@
 """A review as people read it: how it came out, its findings, and what it did not cover."""
 
-import re
 from collections.abc import Iterator
 
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
-from moollm_committee.reports import wording
-from moollm_committee.reports.blocks import Block, Cell, Code, Fields, Items, Line, Report, Section
+from moollm_committee.reports import prose, wording
+from moollm_committee.reports.blocks import (
+    Block,
+    Cell,
+    Code,
+    Fields,
+    Items,
+    Line,
+    Prose,
+    Report,
+    Section,
+)
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.rules.findings import Finding, where
 from moollm_committee.seat_names import Names
@@ -19,7 +28,6 @@ _VERDICTS = {
     "wrong": "thinks it wrong",
     "unsure": "is unsure",
 }
-_FENCED = re.compile(r"^ *```.*\n((?s:.*?))\n *``` *$", re.MULTILINE)
 _LISTED = 50  # Of the files that were not reviewed. The JSON has them all.
 
 
@@ -70,7 +78,8 @@ def remarks(finding: Finding, names: Names) -> Iterator[tuple[str, str]]:
         place = f", at {twin['file']}:{twin['line']}" if is_elsewhere else ""
         label = f"As {names.get(twin['seat'], twin['seat'])} put it"
         label += f" in {twin['id']}" if twin["id"] else ""
-        yield label, f"{twin['title']} ({twin['severity']}{place}). {twin['problem']}"
+        gap = "\n\n" if "\n" in twin["problem"] else " "  # It may open with a fence or a list.
+        yield label, f"{twin['title']} ({twin['severity']}{place}).{gap}{twin['problem']}"
 
 
 def summary(outcome: Outcome, state: RunState) -> Iterator[Block]:
@@ -103,7 +112,7 @@ def record(report: Report, shown: Disclosure) -> Report:
 
 def _sections(outcome: Outcome, names: Names) -> Iterator[tuple[str, Block]]:
     for it in findings_of(outcome):
-        yield f"{it['id']}, {it['severity']}: {it['title']}", _finding(it, names)
+        yield f"{it['id']}, {it['severity']}: {prose.plain(it['title'])}", _finding(it, names)
     if left_out := not_reviewed(outcome):
         more = [f"{len(left_out) - _LISTED:,} more"] if left_out[_LISTED:] else []
         yield "Not reviewed", Items([*left_out[:_LISTED], *more])
@@ -113,15 +122,7 @@ def _finding(finding: Finding, names: Names) -> Block:
     place = Line(f"{where(finding)} · {standing(finding, names)}", "dim")
     quoted = [("", Code(finding["quote"]))] if finding["quote"] else []
     said = [("", finding["problem"]), ("Fix", finding["fix"]), *remarks(finding, names)]
-    return Fields([("", place), *quoted, *((label, _with_code(it)) for label, it in said if it)])
-
-
-def _with_code(text: str) -> Block:
-    """A reviewer's fenced code keeps its layout. The rest stays literal, as everywhere."""
-    if len(pieces := _FENCED.split(text)) == 1:
-        return text
-    blocks = (Code(it) if n % 2 else it.strip() for n, it in enumerate(pieces))
-    return Fields([("", block) for block in blocks if block])
+    return Fields([("", place), *quoted, *((label, Prose(it)) for label, it in said if it)])
 
 
 def _coverage(outcome: Outcome) -> str:

@@ -11,11 +11,21 @@ from moollm_committee.journal.events import Absent, Began, Draft, Seated
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import fields, type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports.blocks import Block, Cell, Contribution, Line, Round, Section, Table
+from moollm_committee.reports.blocks import (
+    Block,
+    Cell,
+    Contribution,
+    Line,
+    Prose,
+    Round,
+    Section,
+    Table,
+)
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.lookups import folded
 from moollm_committee.reports.values import Values, graph_in_brief
 from moollm_committee.reports.wording import percent
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.text import plural, title
 
 
@@ -31,6 +41,8 @@ def contribution(item: Entry | Draft, values: Values) -> Contribution:
         words = f"{shown.pop('vote', '')}{sure and f', {sure} sure'}"
         vote = values.vote(value) if is_position else None
         body: Block = values.fields(shown)
+    elif item.by == HUMAN and isinstance(value, str):
+        body = value  # What a person typed is not Markdown.
     else:
         body = values.block(value)
     speaker = values.seat(item.by or "")
@@ -55,7 +67,8 @@ def casting(seated: Seated, state: RunState) -> Section:
     """Announces the seats that a role was given, each with what is particular to it."""
     values, common = Values(state), state.plan.protocol.roles[seated.role].brief
     rows = [
-        [values.seat(it.id), Cell(it.brief.removeprefix(common).strip())] for it in seated.seats
+        [values.seat(it.id), Cell(Prose(it.brief.removeprefix(common).strip()))]
+        for it in seated.seats
     ]
     return Section(title(seated.role), Table("plain", (), rows))
 

@@ -5,6 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from moollm_committee.reports import prose
 from moollm_committee.reports.arguments import RADIUS
 from moollm_committee.reports.blocks import Block, Compound, Prose, Report
 from moollm_committee.text import printable, slug
@@ -36,6 +37,13 @@ def _basic(block: Block) -> Block:
     return _basic(block.parts()) if isinstance(block, Compound) else block
 
 
+def _as_text(value: object) -> object:
+    """Prose that a template does not draw loses its marks, so it is safe in an attribute too."""
+    if isinstance(value, Prose):
+        return prose.plain(value)
+    return printable(value) if type(value) is str else value
+
+
 def environment(package: str, folder: str) -> Environment:
     """For pages in which any text stays text."""
     return Environment(
@@ -45,7 +53,7 @@ def environment(package: str, folder: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        finalize=lambda value: printable(value) if type(value) in (str, Prose) else value,
+        finalize=_as_text,
     )
 
 
@@ -53,5 +61,7 @@ def environment(package: str, folder: str) -> Environment:
 def _templates() -> Environment:
     pages = environment(__package__, "templates")
     pages.filters.update(slug=slug, kind=lambda block: type(block).__name__, basic=_basic)
-    pages.globals["RADIUS"] = RADIUS
+    pages.filters.update(parse=prose.parse, flattened=prose.flattened)
+    pages.tests.update(prose=lambda text: isinstance(text, Prose), formatted=prose.is_formatted)
+    pages.globals.update(RADIUS=RADIUS, needs_frame=prose.needs_frame)
     return pages

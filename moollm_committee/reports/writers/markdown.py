@@ -1,9 +1,9 @@
 """The decision record as Markdown, laid out like an architecture decision record."""
 
 import html
-import re
 from collections.abc import Iterable, Iterator
 
+from moollm_committee.reports import prose
 from moollm_committee.reports.arguments import Arguments
 from moollm_committee.reports.blocks import (
     Block,
@@ -14,24 +14,18 @@ from moollm_committee.reports.blocks import (
     Fields,
     Folded,
     Items,
+    Prose,
     Quote,
     Report,
     Round,
     Table,
 )
-from moollm_committee.text import fence_for, one_line, printable
-
-# Only what could be read as syntax is escaped, so that the source stays readable too.
-_SYNTAX = re.compile(
-    r"""
-      [\\`*\[\]<>|~$]
-    | (?<![^\W_])_ | _(?![^\W_])     # An underscore within a word is harmless.
-    | &(?=\#?\w+;) | :(?=//|\w+:) | (?<=www)\. | @  # Entities, links, emoji and mentions.
-    | ^[-+=\#:] | \#(?=\#*$) | \{(?=[{%])
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
-_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
+from moollm_committee.reports.writers import markdown_text
+from moollm_committee.reports.writers.markdown_text import joined as _joined
+from moollm_committee.reports.writers.markdown_text import line as _line
+from moollm_committee.reports.writers.markdown_text import paragraphs as _prose
+from moollm_committee.reports.writers.markdown_text import quoted as _quoted
+from moollm_committee.text import one_line, printable
 
 
 def write(document: Report) -> str:
@@ -83,35 +77,43 @@ def _turn(turn: Contribution) -> str:
     who = f"**{turn.number}. {_line(turn.speaker)}".rstrip() + f"** {_line(turn.aside)}".rstrip()
     marks = [turn.vote and _cell(turn.vote), turn.revises and f"*revises {turn.revises}*"]
     header = " · ".join(mark for mark in (who, *marks) if isinstance(mark, str))
-    return _joined([header, _block(turn.lookups or ""), _quoted(_block(turn.body))])
+    return _joined([header, _block(turn.lookups or ""), _quoted(_block(turn.body, True))])
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, set_off: bool = False) -> str:
+    """A formatted reply is quoted, unless a list or a quotation has `set_off` it already."""
     match block:
         case Items(blocks):
-            return _list(map(_block, blocks))
+            items = (_block(item, set_off=True) for item in blocks)
+            return markdown_text.listed(("-", item) for item in items if item)
         case Fields(pairs):
-            return _joined(_field(label, value) for label, value in pairs)
+            return _joined(_field(label, value, set_off) for label, value in pairs)
         case Code(text, is_diff):
-            fence = fence_for(text)
-            return f"{fence}{'diff' if is_diff else 'text'}\n{printable(text).rstrip()}\n{fence}"
-        case Quote(text, source):
-            return _quoted(f"{_prose(text)}\n\n— {_line(source)}")
+            return markdown_text.code(text, is_diff)
+        case Quote(text, source):  # No reply can write a tag, and so none can give itself a source.
+            return _quoted(_joined([_prose(text), f"<sub>— {_line(source)}</sub>"]))
+        case Table(look="options") if any(
+            prose.is_formatted(it.text) for row in block.rows for it in row
+        ):
+            return _block(block.as_list())
         case Table():
             return _table(block)
         case Folded(summary, body):
-            return _details(summary, [_block(body)])
+            return _details(summary, [_block(body, set_off)])
         case Arguments():
-            return _joined([*_threads(block), *map(_prose, block.notes)])
+            return _joined([_threads(block), *map(_prose, block.notes)])
         case Compound():
-            return _block(block.parts())
+            return _block(block.parts(), set_off)
+        case Prose() if not set_off and prose.needs_frame(block):
+            return _quoted(_prose(block))
     return _prose(block)
 
 
-def _field(label: str, value: Block) -> str:
+def _field(label: str, value: Block, set_off: bool) -> str:
     lead = _line(label) and f"**{_line(label)}:**"
-    gap = " " if isinstance(value, str) else "\n\n"
-    return gap.join(filter(None, [lead, _block(value)]))
+    if lead and isinstance(value, str) and not prose.is_formatted(value):
+        return f"{lead} {_prose(value)}".rstrip()
+    return _joined([lead, _block(value, set_off)])
 
 
 def _table(table: Table) -> str:
@@ -122,42 +124,22 @@ def _table(table: Table) -> str:
         head = [*head, "Notes"]
         body = [[name._replace(note=""), *rest, Cell(name.note)] for name, *rest in body]
     rows = [map(_line, head), ["---"] * len(head), *(map(_cell, row) for row in body)]
-    return _joined(["\n".join(f"| {' | '.join(row)} |" for row in rows), _prose(table.caption)])
+    return _joined([markdown_text.table(rows), _prose(table.caption)])
 
 
 def _cell(cell: Cell) -> str:
-    text, note = _line(cell.text), _line(cell.note)
-    return (f"**{text}**" if cell.strong and text else text) + (note and f" ({note})")
+    note = _line(cell.note)
+    return _line(cell.text, cell.strong) + (note and f" ({note})")
 
 
-def _threads(arguments: Arguments) -> Iterator[str]:
-    lines = []
+def _threads(arguments: Arguments) -> str:
+    points = []
     for point in arguments.points:
-        lead = _line(" ".join([point.case, point.id]))
-        about = _line(f"{point.about}; {point.status}")
-        lines.append(f"{'  ' * point.indent}- **{lead}:** {_line(point.text)} *({about})*")
-    yield "\n".join(lines) or "The graph is empty."
-
-
-def _list(items: Iterable[str]) -> str:
-    bullets = [re.sub(r"\n(?=.)", "\n  ", f"- {item}") for item in items if item]
-    return ("\n\n" if any("\n\n" in bullet for bullet in bullets) else "\n").join(bullets)
-
-
-def _quoted(text: str) -> str:
-    return text and "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
-
-
-def _prose(text: str) -> str:
-    """Paragraphs and line breaks are kept, and nothing else has any effect."""
-    paragraphs = (filter(None, map(_line, it.splitlines())) for it in re.split(r"\n\s*\n", text))
-    return _joined("\\\n".join(lines) for lines in paragraphs)
-
-
-def _line(text: str) -> str:
-    escaped = _SYNTAX.sub(r"\\\g<0>", printable(one_line(text)))
-    return _LIST_NUMBER.sub(r"\1\\\2", escaped)
-
-
-def _joined(parts: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, parts))
+        lead = f"**{_line(' '.join([point.case, point.id]))}:**"
+        about = f"*({_line(f'{point.about}; {point.status}')})*"
+        if prose.is_formatted(point.text):
+            item = f"{lead} {about}\n{_quoted(_prose(point.text))}"
+        else:
+            item = f"{lead} {_prose(point.text)} {about}"
+        points.append((f"{'  ' * point.indent}-", item))
+    return markdown_text.listed(points) or "The graph is empty."
