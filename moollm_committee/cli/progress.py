@@ -1,9 +1,12 @@
 """Shows a run on standard error as it goes: live at a terminal, turn by turn anywhere else."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Self
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.live import Live
+from rich.segment import Segment
 from rich.spinner import Spinner
 
 from moollm_committee.cli.printing import show
@@ -16,6 +19,22 @@ from moollm_committee.reports.writers import terminal
 from moollm_committee.runs import Run, Signal
 
 DRAFTS_SHOWN = 5
+_OTHER_LINES = 5  # A round's heading and the status, each after a blank line, and one to spare.
+
+
+@dataclass
+class _Latest:
+    """A long draft's header and last lines, so that every speaker and the status stay in sight."""
+
+    draft: RenderableType
+    height: int
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        lines = console.render_lines(self.draft, options, pad=False, new_lines=True)
+        if len(lines) > self.height:
+            lines[1 : len(lines) - self.height + 2] = [[Segment("  …\n")]]
+        for line in lines:
+            yield from line
 
 
 class Progress:
@@ -90,9 +109,6 @@ class Progress:
         status = " · ".join(filter(None, [title, self._activity, meter(state)]))
         self._spinner.update(text=terminal.literal(status, "dim"))
         heading = [terminal.heading(title)] if drafts and round > self._round else []
-        return Group(
-            *heading,
-            *(terminal.draw(contribution(draft, Values(state))) for draft in drafts),
-            "",
-            self._spinner,
-        )
+        height = max(3, (self.console.height - _OTHER_LINES) // (len(drafts) or 1))
+        drawn = (terminal.draw(contribution(draft, Values(state))) for draft in drafts)
+        return Group(*heading, *(_Latest(it, height) for it in drawn), "", self._spinner)

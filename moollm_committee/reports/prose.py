@@ -5,6 +5,7 @@ emphasised line, raw HTML and entities are text, and a link is its own address.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,14 +22,19 @@ MAX_COLUMNS = 30  # Short rows are filled out, so a few lines could make a vast 
 
 _BLOCK_SYNTAX = re.compile(r"^(?:[ \t>#*+_`~|:-]|\d+[.)])", re.MULTILINE)
 _INLINE_SYNTAX = re.compile(r"[\\`*_~<\[]")
-# With a user's name, as in https://bank.example@thief.example, the host is not what it seems.
-_WEB = re.compile(r"https?://[a-z0-9][a-z0-9.:-]*(?:[/?#]\S*)?", re.IGNORECASE)
+# A host may not be what it seems if it has letters outside ASCII (xn--), or follows a user's name,
+# as in https://bank.example@thief.example.
+_WEB = re.compile(
+    r"https?://(?![^/]*xn--)[a-z0-9][a-z0-9.:-]*(?:[/?#][\w!#-/:;=?@\[\]~]*)?",
+    re.IGNORECASE | re.ASCII,
+)
 _BARE_ADDRESS = re.compile(r"""\b(https?://(?:[^\s<>()"]|\([^\s<>()]*\))+(?<![.,:;!?'*\]]))""")
 # Markdown would take characters out of these, and change what they say.
 _NOT_MARKUP = re.compile(
     r"""
       (?<=\b[A-Za-z]:) (?:\\(?:[\w.$~-]|\*(?=\.))*)+      # C:\_build\*.log
     | \\\\ | \\(?![*_`|~<>\[\]\#$+-]|\.\s)                # \\server, \d+\.\d+
+    | ://[\w./~%?=&\#-]*[A-Za-z0-9/]                      # https://example.com/_a_/b
     | __[a-z]\w{0,40}?__                                  # __init__
     | (?<=[A-Za-z0-9)]) (?:\*(?=[A-Za-z0-9(])|\*\*(?=\d)) # 2*3*4, x**2
     | (?<=/) \*\*?(?=[./]) | \*\*/\*(?=\.)                # src/*.py, **/*.py
@@ -122,7 +128,11 @@ def flattened(text: str) -> Spans:
 
 def plain(text: str) -> str:
     """One line with no marks at all, as for a heading."""
-    return one_line("".join(span.text for span in flattened(text)))
+    return one_line(text_of(flattened(text)))
+
+
+def text_of(spans: Sequence[Span]) -> str:
+    return "".join(span.text for span in spans)
 
 
 def emphasised(spans: Spans, *marks: str) -> Spans:
@@ -222,34 +232,36 @@ def _spans(source: str) -> Spans:
     return tuple(_marked(parser.inline.parse(source, parser, {}, [])))
 
 
-def _marked(tokens: Sequence["Token"]) -> Iterator[Span]:
+def _marked(tokens: Sequence["Token"]) -> list[Span]:
     """A link's words are ordinary text, and its address follows them, so they cannot lie."""
-    depths: dict[str, int] = {}  # Of the marks that are open, in the order in which they opened.
-    link, label = None, ""
+    depths: Counter[str] = Counter()  # Of the marks that are open, in the order of their opening.
+    links: list[tuple[Token, int]] = []  # Those that are open, and where their words start.
+    spans: list[Span] = []
     for token in tokens:
         marks = tuple(depths)
         if token.type == "link_open":
-            link, label = token, ""
-        elif link and token.type == "link_close":
-            yield from _address(link, label, marks)
-            link = None
+            links.append((token, len(spans)))
+        elif token.type == "link_close":
+            link, start = links.pop()
+            is_bare = link.info == "auto" or text_of(spans[start:]) in ("", link.attrs["href"])
+            spans[start if is_bare else len(spans) :] = _address(link, is_bare, marks)
         elif token.nesting:
-            depths[token.tag] = depths.get(token.tag, 0) + token.nesting
-            depths = {mark: depth for mark, depth in depths.items() if depth}
+            depths += Counter({token.tag: token.nesting})
         elif token.type == "image":
-            about = " ".join(filter(None, [token.content, *map(str, token.attrs.values())]))
-            yield Span(label := f"[image: {about}]", marks)
+            about = " ".join([token.content, *map(str, token.attrs.values())])
+            spans.append(Span(f"[image: {printable(one_line(about))}]", marks))
         elif token.type == "code_inline":
-            yield Span(label := token.content, (*marks, "code"))
-        elif not link:
-            yield from _with_addresses(token.content, marks)
-        elif token.content and link.info != "auto" and token.content != link.attrs["href"]:
-            yield Span(label := token.content, marks)
+            spans.append(Span(token.content, (*marks, "code")))
+        elif token.content:
+            spans += (
+                [Span(token.content, marks)] if links else _with_addresses(token.content, marks)
+            )
+    return spans
 
 
-def _address(link: "Token", label: str, marks: tuple[str, ...]) -> Iterator[Span]:
+def _address(link: "Token", is_bare: bool, marks: tuple[str, ...]) -> Iterator[Span]:
     address, title = Span(str(link.attrs["href"]), (*marks, "a")), link.attrs.get("title")
-    yield from (Span(" (", marks), address, Span(")", marks)) if label else [address]
+    yield from [address] if is_bare else [Span(" (", marks), address, Span(")", marks)]
     if title:
         yield Span(f' "{printable(one_line(str(title)))}"', marks)
 
@@ -257,5 +269,5 @@ def _address(link: "Token", label: str, marks: tuple[str, ...]) -> Iterator[Span
 def _with_addresses(text: str, marks: tuple[str, ...]) -> Iterator[Span]:
     for n, piece in enumerate(_BARE_ADDRESS.split(text)):
         if piece:
-            is_live = n % 2 and piece.isascii() and _WEB.fullmatch(piece)
+            is_live = n % 2 and _WEB.fullmatch(piece)
             yield Span(piece, (*marks, "a") if is_live else marks)

@@ -1,6 +1,7 @@
 from moollm_committee import deliberate_async
 from tests.support.browser import browser_page, needs_chromium
 from tests.support.debates import HOSTILE, QUESTION, on, saying, seen_through, split_vote
+from tests.support.replies import FORMATTED
 
 pytestmark = needs_chromium
 
@@ -58,10 +59,30 @@ async def test_hostile_text_stays_text_and_the_figures_are_drawn(project, server
             await page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
 
             assert await page.title() == HOSTILE
-            assert HOSTILE in await page.inner_text(".recommendation")
+            assert HOSTILE.partition("**")[0] in await page.inner_text(".recommendation")
             assert name in await page.inner_text("footer")
-            assert not await page.locator("script, img, a:not([href^='#'])").count()
+            others = "a:not([href^='#'], [href='http://a.invalid'])"
+            assert not await page.locator(f"script, img, {others}").count()
             assert await page.locator(figure).count() > 2
             assert await page.evaluate(FITS)
         fills = "all => new Set(all.map(node => getComputedStyle(node).fill)).size"
         assert await page.locator(figure).evaluate_all(fills) > 1
+
+
+async def test_a_wide_table_and_long_code_scroll_on_a_phone_and_wrap_on_paper(project, server):
+    server.respond = saying(FORMATTED)
+    result = await deliberate_async(QUESTION, **on(server, protocol="quick"))
+    overflows = "it => it.scrollWidth > it.clientWidth"
+
+    async with browser_page() as page:
+        await page.set_viewport_size({"width": 390, "height": 720})
+        await visit(page, project, result)
+        await page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        table, code = (page.locator(f".recommendation {it}") for it in (".wide", "pre"))
+
+        assert await page.evaluate(FITS)
+        assert await table.evaluate(overflows) and await code.evaluate(overflows)
+        assert "\n    if lease.ends" in await code.inner_text()
+        await page.set_viewport_size({"width": 670, "height": 950})
+        await page.emulate_media(media="print")
+        assert not await table.evaluate(overflows) and not await code.evaluate(overflows)

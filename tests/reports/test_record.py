@@ -125,17 +125,26 @@ def test_the_title_of_a_long_question_is_the_sentence_that_asks(server):
 
 
 @pytest.mark.parametrize("protocol", ["quick", "adversaria"])
-def test_markdown_keeps_hostile_text_literal(server, protocol):
+def test_markdown_keeps_a_hostile_question_literal(server, protocol):
     lines = [HOSTILE, "# h", "===", "1. n", "- b", "+ b", "---", "    code", "```", "> q", "[r]: x"]
     lines += ["a | b", ":-- | --:", "\x1b[31m"]
-    server.respond = saying("\n".join(lines))
-    record = deliberate(f"{HOSTILE} #", **on(server, protocol=protocol, options=["a|b", "<i>"]))
+    question = "\n".join([f"{HOSTILE} #\n", *lines])
+    record = deliberate(question, **on(server, protocol=protocol, options=["a|b", "<i>"]))
 
     tokens = MarkdownIt("gfm-like").parse(record.render())
     inline = [child for token in tokens for child in token.children or ()]
     texts = {child.content for child in inline}
-    ours = {"text", "hardbreak", "strong_open", "strong_close", "em_open", "em_close"}
+    ours = {
+        "text",
+        "html_inline",
+        "hardbreak",
+        "strong_open",
+        "strong_close",
+        "em_open",
+        "em_close",
+    }
     assert {child.type for child in inline} <= ours
+    assert {it.content for it in inline if it.type == "html_inline"} <= {"<sub>", "</sub>"}
     assert {f"{HOSTILE} #", *(line.strip() for line in lines[:-1]), r"\x1b[31m"} <= texts
     assert not {token.type for token in tokens} & {"fence", "code_block", "hr", "ordered_list_open"}
     assert sum(token.tag == "h1" for token in tokens) == 2  # It opens and it closes.

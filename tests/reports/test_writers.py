@@ -17,11 +17,11 @@ from moollm_committee.reports.blocks import (
     Items,
     Line,
     Quote,
-    Report,
     Section,
     Table,
 )
 from moollm_committee.reports.writers import html, markdown, terminal
+from tests.support.replies import record
 
 WORDS = "Rent <b>rises"
 
@@ -51,12 +51,6 @@ SAMPLES = [
     Contribution(speaker="Maya", colour="red", body=WORDS),
     Finding(WORDS),
 ]
-
-
-def record(block):
-    blank = dict.fromkeys(Report._fields, "")
-    parts = {"verdict": Cell(), "seats": Table("plain", [], []), "sections": {"Part": block}}
-    return Report(**blank | parts)
 
 
 def test_the_samples_cover_every_kind():

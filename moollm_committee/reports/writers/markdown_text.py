@@ -108,7 +108,7 @@ def _inline(spans: Iterable[Span]) -> str:
 def _runs(spans: Iterable[Span]) -> Iterator[str]:
     for marks, run in groupby(spans, lambda span: span.marks[:1]):
         inner = [Span(span.text, span.marks[1:]) for span in run]
-        text = "".join(span.text for span in inner)
+        text = prose.text_of(inner)
         match marks:
             case ["a"]:
                 yield from (f"<{span.text}>" for span in inner)

@@ -1,5 +1,6 @@
 """Blocks as Rich text. Nothing is parsed as Rich's markup, and only `Prose` as Markdown."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -33,6 +34,7 @@ from moollm_committee.reports.writers.indenting import led, wrapped
 from moollm_committee.text import printable
 
 WIDTH = 100  # Of a text file.
+_UNWRAPPED = sys.maxsize  # For a line that is wrapped later, with what stands beside it.
 
 
 def write(blocks: Iterable[Block | Round]) -> str:
@@ -128,8 +130,7 @@ def _field(label: str, value: Block, width: int) -> list[Text]:
     text = value.text if isinstance(value, Quote) else value
     if not isinstance(text, str) or prose.is_formatted(text):
         return led(lead, "  ", [Text(), *_lines(value, width - 2)])
-    lines = [_words(value)] if isinstance(value, Prose) else _lines(value, width)
-    return led(Text.assemble(lead, " "), "  ", lines)
+    return led(Text.assemble(lead, " "), "  ", _lines(value, _UNWRAPPED))
 
 
 def _quote(quote: Quote, width: int) -> list[Text]:
@@ -138,9 +139,7 @@ def _quote(quote: Quote, width: int) -> list[Text]:
     if prose.is_formatted(quote.text):
         bar = terminal_prose.BAR
         return [*led(bar, bar, _lines(quote.text, width - 2)), source]
-    text = _words(
-        quote.text if isinstance(quote.text, Prose) else "\n".join(quote.text.splitlines())
-    )
+    text = Text("\n").join(_lines(quote.text, _UNWRAPPED))
     return list(Text.assemble('"', text, '" ', source).split(allow_blank=True))
 
 

@@ -20,8 +20,10 @@ from moollm_committee.reports.prose import (
     Paragraph,
     Part,
     Parts,
+    Span,
     Spans,
     emphasised,
+    text_of,
 )
 from moollm_committee.reports.writers.indenting import led, wrapped
 
@@ -108,7 +110,7 @@ def _widths(grid: Grid, room: int) -> tuple[int, ...] | None:
     """The widest columns give way first. None, if even their words do not fit."""
     least, widths = [], []
     for column in zip(*grid.rows, strict=True):
-        texts = ["".join(span.text for span in cell).expandtabs(4) for cell in column]
+        texts = [text_of(cell).expandtabs(4) for cell in column]
         longest = max((cell_len(word) for text in texts for word in text.split()), default=1)
         least.append(min(longest, _LONG_WORD))
         widths.append(min(max(1, *map(cell_len, texts)), room))
@@ -139,9 +141,8 @@ def _record(head: Sequence[Spans], row: Sequence[Spans], width: int) -> list[Tex
     """A row of a table that is too wide, with each cell under the last and after its heading."""
     drawn = []
     for label, cell in zip(head, row, strict=True):
-        lead = [styled(emphasised(label, "strong")), ": "] if label and row is not head else []
-        first, *rest = wrapped(Text.assemble(*lead, styled(cell)), width - 2)
-        drawn += [first, *(Text.assemble("  ", line) for line in rest)]
+        lead = (*emphasised(label, "strong"), Span(": ")) if label and row is not head else ()
+        drawn += led("", "  ", _part(Paragraph(lead + cell), width - 2))
     return drawn
 
 
