@@ -18,14 +18,12 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode
 
-MAX_COLUMNS = 30  # Short rows are filled out, so a few lines could make a vast table.
-
 _BLOCK_SYNTAX = re.compile(r"^(?:[ \t>#*+_`~|:-]|\d+[.)])", re.MULTILINE)
 _INLINE_SYNTAX = re.compile(r"[\\`*_~<\[]")
 # A host may not be what it seems if it has letters outside ASCII (xn--), or follows a user's name,
 # as in https://bank.example@thief.example.
 _WEB = re.compile(
-    r"https?://(?![^/]*xn--)[a-z0-9][a-z0-9.:-]*(?:[/?#][\w!#-/:;=?@\[\]~]*)?",
+    r"https?://(?![^/]*xn--)[a-z0-9][a-z0-9.:-]*(?:[/?#][\w!#-/:=?@~]*)?",
     re.IGNORECASE | re.ASCII,
 )
 _BARE_ADDRESS = re.compile(r"""\b(https?://(?:[^\s<>()"]|\([^\s<>()]*\))+(?<![.,:;!?'*\]]))""")
@@ -182,13 +180,16 @@ def _keep_as_text(state: "StateInline", silent: bool) -> bool:
 
 
 def _is_sound(node: "SyntaxTreeNode", written: str) -> bool:
-    """The parser drops a row's surplus cells, and whatever is nested too deep."""
+    """The parser drops a row's surplus cells, and whatever is nested too deep.
+
+    It also fills out short rows, so that a few lines can make a vast table.
+    """
     if node.type == "paragraph":
         return True
     tokens = node.to_tokens()
     kept = "".join(it.content + "".join(it.info.split()[:1]) for it in tokens)
-    columns = max((len(it.children) for it in node.walk() if it.type == "tr"), default=0)
-    return columns <= MAX_COLUMNS and sum(map(str.isalnum, kept)) >= sum(map(str.isalnum, written))
+    is_whole = sum(map(str.isalnum, kept)) >= sum(map(str.isalnum, written))
+    return is_whole and sum(it.type == "td_open" for it in tokens) <= len(written)
 
 
 def _part(node: "SyntaxTreeNode") -> Part:

@@ -233,7 +233,7 @@ def test_code_in_a_fix_keeps_its_layout(committee, server):
     fix = "Guard it:\n```python\nif not items:\n    return 0\n```\nThen *test* it."
     server.respond = reviewers(Ines=[finding() | {"fix": fix}])
     page = committee("review", "--format", "markdown", *committee.model).out
-    assert "Guard it:\n\n```text\nif not items:\n    return 0\n```\n\nThen \\*test" in page
+    assert "> ```text\n> if not items:\n>     return 0\n> ```\n>\n> Then *test* it." in page
 
 
 def test_the_manuals_ci_recipe_and_python_run(committee, server, home, capsys):
