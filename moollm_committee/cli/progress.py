@@ -23,7 +23,7 @@ _OTHER_LINES = 5  # A round's heading and the status, each after a blank line, a
 
 
 @dataclass
-class _Latest:
+class Latest:
     """A long draft's header and last lines, so that every speaker and the status stay in sight."""
 
     draft: RenderableType
@@ -111,4 +111,4 @@ class Progress:
         heading = [terminal.heading(title)] if drafts and round > self._round else []
         height = max(3, (self.console.height - _OTHER_LINES) // (len(drafts) or 1))
         drawn = (terminal.draw(contribution(draft, Values(state))) for draft in drafts)
-        return Group(*heading, *(_Latest(it, height) for it in drawn), "", self._spinner)
+        return Group(*heading, *(Latest(it, height) for it in drawn), "", self._spinner)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
 from moollm_committee.journal.outcome import Evaluation
 from moollm_committee.reports.blocks import Block, Code, Fields, Folded, Items, Prose, Quote
 from moollm_committee.reports.prose import plain
@@ -30,10 +32,17 @@ _BASES = {
 
 def failures(grade: Evaluation | None) -> tuple[str, list[str]] | None:
     """A warning and the facts that it is about, to go above the result."""
-    if not (grade and (failed := grade.failures())):
+    if not (grade and (failed := each_failure(grade))):
         return None
     warning = f"{plural(len(failed), 'fact')} did not check out."
     return warning + " The rubric does not require accuracy." * grade.passed, failed
+
+
+def each_failure(found: Facts) -> list[str]:
+    """The work's words lose their Markdown, and a source's stay as they were written."""
+    claims = [replace(it, claim=plain(it.claim)) for it in found.claims]
+    figures = [replace(it, sentence=plain(it.sentence)) for it in found.figures]
+    return replace(found, claims=claims, figures=figures).failures()
 
 
 def in_brief(found: Facts) -> str:

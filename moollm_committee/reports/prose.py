@@ -51,6 +51,11 @@ class Span(NamedTuple):
     text: str
     marks: tuple[str, ...] = ()
 
+    @property
+    def unstyled(self) -> str:
+        """Words that were struck out must not be read as standing, where no line can be drawn."""
+        return f"~~{self.text}~~" if "s" in self.marks else self.text
+
 
 Spans = tuple[Span, ...]
 
@@ -130,7 +135,7 @@ def plain(text: str) -> str:
 
 
 def text_of(spans: Sequence[Span]) -> str:
-    return "".join(span.text for span in spans)
+    return "".join(span.unstyled for span in spans)
 
 
 def emphasised(spans: Spans, *marks: str) -> Spans:

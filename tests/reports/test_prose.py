@@ -13,6 +13,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from moollm_committee import deliberate
+from moollm_committee.cli.progress import Latest
 from moollm_committee.reports import prose
 from moollm_committee.reports.arguments import Arguments, Point
 from moollm_committee.reports.blocks import (
@@ -27,6 +28,7 @@ from moollm_committee.reports.blocks import (
 )
 from moollm_committee.reports.writers import html, markdown, terminal
 from moollm_committee.text import printable
+from tests.support.command import speaker
 from tests.support.debates import QUESTION, on, saying
 from tests.support.replies import FORMATTED, record, unruly
 
@@ -97,14 +99,14 @@ def test_a_terminal_keeps_them_too():
   3. Ask for the break clause in writing, before the survey
      comes back and weakens our hand.
      • Month 18 at the latest
-     • No penalty beyond six three months' rent
+     • No penalty beyond ~~six~~ three months' rent
   4. Check it against the guidance
      (https://example.com/leases/break_clauses).
 
     def exposure(lease):
         if lease.ends < today():
-            return sum(month.rent * (1 + lease.uplift) ** month.
-            ↪ year for month in lease.months_left)
+            return sum(month.rent * (1 + lease.uplift) **
+            ↪ month.year for month in lease.months_left)
 
   │ A lease is only as good as its exit.
 
@@ -311,6 +313,22 @@ print("markdown_it" in sys.modules, "pygments" in sys.modules)
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT)
 
     assert printed.split() == ["False", "True", "False"]
+
+
+def test_a_failed_fact_is_quoted_without_its_marks(server):
+    said = saying("Rent is **$48,000** a year.")
+    server.respond = lambda seen: None if speaker(seen) == "evaluator" else said(seen)
+    text = deliberate(QUESTION, **on(server)).render("text")
+
+    assert 'gives $48,000, in "Rent is $48,000 a year."' in text.partition("Conditions")[0]
+
+
+def test_a_long_draft_leaves_room_for_the_others_and_shows_its_latest_words():
+    draft = Contribution(speaker="Maya", colour="red", body=Prose(FORMATTED))
+    lines = Console(width=80).render_lines(Latest(terminal.draw(draft), 4))
+
+    shown = ["".join(it.text for it in line).strip() for line in lines]
+    assert shown == ["Maya", "…", "Signed off in __init__.py.", "Second line."]
 
 
 def test_a_heading_loses_its_marks():

@@ -135,11 +135,12 @@ def _field(label: str, value: Block, width: int) -> list[Text]:
 
 def _quote(quote: Quote, width: int) -> list[Text]:
     """Its source is in a style that a reply cannot have."""
-    source = literal(f"({quote.source})", "yellow" if quote.doubtful else "dim")
+    style = "yellow" if quote.doubtful else "dim"
     if prose.is_formatted(quote.text):
         bar = terminal_prose.BAR
-        return [*led(bar, bar, _lines(quote.text, width - 2)), source]
+        return [literal(quote.source, style), *led(bar, bar, _lines(quote.text, width - 2))]
     text = Text("\n").join(_lines(quote.text, _UNWRAPPED))
+    source = literal(f"({quote.source})", style)
     return list(Text.assemble('"', text, '" ', source).split(allow_blank=True))
 
 

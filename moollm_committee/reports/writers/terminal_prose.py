@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
@@ -46,9 +46,9 @@ _GAP = 2
 
 def styled(spans: Spans) -> Text:
     text = Text()
-    for words, marks in spans:
-        link = [Style(link=words)] if "a" in marks else []
-        text.append(words, Style.chain(*map(_STYLES.__getitem__, marks), *link) if marks else None)
+    for span in spans:
+        link = Style(link=span.text if "a" in span.marks else None)
+        text.append(span.unstyled, Style.chain(link, *map(_STYLES.__getitem__, span.marks)))
     return text
 
 
@@ -79,14 +79,14 @@ def _part(part: Part, width: int) -> Sequence[Text]:
 
 
 def _code(listing: Listing, width: int) -> Iterator[Text]:
-    """A long line is cut at the edge, and goes on under its own indent."""
+    """A long line goes on under its own indent, after a mark."""
     for line in listing.code.expandtabs(4).split("\n"):
-        colour = _CHANGES.get(line[:1], "") if listing.is_diff else "cyan"
-        first, *_ = chop_cells(line, width) or [""]
-        yield Text.assemble((first, colour))
-        indent = min(len(line) - len(line.lstrip()), width // 2 - 2)
-        for piece in filter(None, chop_cells(line[len(first) :], width - indent - 2)):
-            yield Text.assemble(" " * indent, _FOLD, (piece, colour))
+        code = Text.assemble((line, _CHANGES.get(line[:1], "") if listing.is_diff else "cyan"))
+        first, *rest = [code] if code.cell_len <= width else wrapped(code, width - len(_FOLD))
+        yield first
+        for piece in rest:
+            indent = len(piece) - len(piece.plain.lstrip())
+            yield Text.assemble(piece[:indent], _FOLD, piece[indent:])
 
 
 def _list(items: Sequence[Item], width: int) -> Iterator[Text]:
