@@ -36,6 +36,7 @@ ROOT = Path(__file__).parents[2]
 # As a code host reads it, with raw HTML let through.
 HOST = MarkdownIt("gfm-like", {"maxNesting": 100})
 HOST.validateLink = lambda url: True
+HOST.linkify.set({"fuzzy_link": False})  # Or it would take lease.md for a site in Moldova.
 
 
 def as_markdown(report):

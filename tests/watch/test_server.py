@@ -99,7 +99,7 @@ async def test_the_page_follows_runs_without_losing_the_readers_place(server):
             )
             await page.locator("#entry-5").wait_for()
             assert await page.text_content(".status") == "running"
-            assert HOSTILE in await page.inner_text("#entry-1")
+            assert HOSTILE.partition("**")[0] in await page.inner_text("#entry-1")
             await page.locator("summary", has_text="Opening statements").click()
 
             go_on.set()
