@@ -1,65 +1,87 @@
-"""Follows a run through the journal, so it does not matter which process is running it."""
+"""What each open page should show now."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from typing import NamedTuple
 
-from moollm_committee.journal.state import RunState
 from moollm_committee.journal.store import Journal
-from moollm_committee.reports.disclosure import disclose
-from moollm_committee.reports.document import compose
-from moollm_committee.reports.writers import html
+from moollm_committee.watch import pages
+from moollm_committee.watch.live_record import LiveRecord
+from moollm_committee.watch.roster import Roster
 
 
 class Snapshot(NamedTuple):
     run: str
-    title: str
+    title: str  # The record's own, without its status.
     body: str
+    bar: str
+    others: str
 
 
 class Feed:
-    """With no `reference`, it shows the latest run, and moves on to each new one."""
+    """With a `reference`, it shows that run and no other."""
 
     def __init__(self, journal: Journal, reference: str | None, private: bool = False) -> None:
-        self.view = Snapshot("", *html.waiting())
-        self.is_running = False
+        self._roster = Roster(journal, None if reference is None else journal.find(reference))
         self._journal = journal
-        self._run = None if reference is None else journal.find(reference)
         self._private = private
-        self._state: RunState | None = None
-        self._changed = asyncio.Event()
+        self._looked = asyncio.Event()
         self._closed = False
-        self.refresh()
+
+    @property
+    def view(self) -> Snapshot:
+        return self.view_of(None)
+
+    def offers(self, run: str) -> bool:
+        return run in self._roster.offered
+
+    def view_of(self, chosen: str | None) -> Snapshot:
+        """What a page opens with."""
+        return self._snapshot(self._record(chosen), chosen)
+
+    async def views(self, chosen: str | None, shown: str | None) -> AsyncIterator[Snapshot]:
+        """Each view is whole, so a reader that is slow or reconnects has missed nothing.
+
+        A page stays with the run that it has `shown`, even once that ends, so that the verdict can
+        be read. Unless the reader has `chosen` that run, it moves on at the next fresh start.
+        """
+        roster, last = self._roster, None
+        record, starts = self._record(chosen or shown), roster.fresh_starts
+        while not self._closed:
+            looked = self._looked
+            if not chosen and starts != roster.fresh_starts:
+                record, starts = self._record(roster.lead), roster.fresh_starts
+            record.refresh()
+            if (view := self._snapshot(record, chosen)) != last:
+                yield (last := view)
+            await looked.wait()
 
     def refresh(self) -> bool:
-        """Reads what is new, and says whether there was anything."""
-        journal, state = self._journal, self._state
-        run = self._run or next((listing.id for listing in journal.runs(1)), None)
-        if run is None or (state and state.id == run and state.finished):
-            return False
-        # Before reading, so that a run that ends in between is not taken for a killed one.
-        is_running = journal.is_held(run)
-        if state is None or state.id != run:
-            state = self._state = journal.state(run)
-        elif not journal.catch_up(state) and is_running == self.is_running:
-            return False
-        self.is_running = is_running and not state.finished
-        shown = disclose(state, state.current(is_running), self._private)
-        self.view = Snapshot(run, *html.contents(compose(shown)))
+        """Has every page look for news, and says whether any run is under way."""
+        is_busy = self._roster.refresh()
         self._wake()
-        return True
-
-    async def views(self) -> AsyncIterator[Snapshot]:
-        """Each view is whole, so a reader that is slow or reconnects has missed nothing."""
-        while not self._closed:
-            changed = self._changed
-            yield self.view
-            await changed.wait()
+        return is_busy
 
     def close(self) -> None:
         self._closed = True
         self._wake()
 
+    def _record(self, run: str | None) -> LiveRecord:
+        return LiveRecord(self._journal, run or self._roster.lead, self._private)
+
+    def _snapshot(self, record: LiveRecord, chosen: str | None) -> Snapshot:
+        running, stopped = (
+            [it for it in listings if it.id != record.run]
+            for listings in (self._roster.running.values(), self._roster.stopped)
+        )
+        return Snapshot(
+            record.run or "",
+            record.title,
+            record.body,
+            pages.bar(record.status, record.detail),
+            pages.others(running, stopped, is_chosen=bool(chosen)),
+        )
+
     def _wake(self) -> None:
-        self._changed.set()
-        self._changed = asyncio.Event()
+        self._looked.set()
+        self._looked = asyncio.Event()

@@ -3,7 +3,6 @@ import json
 import socket
 import threading
 import webbrowser
-from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -17,17 +16,7 @@ from tests.support.browser import browser_page, needs_chromium
 from tests.support.command import speaker
 from tests.support.debates import HOSTILE, QUESTION, on, saying
 from tests.support.looking import READ, inquiry, looking, office
-
-
-@asynccontextmanager
-async def serving(site, port=0):
-    url = asyncio.get_running_loop().create_future()
-    task = asyncio.create_task(site.serve(port, url.set_result))
-    try:
-        yield await url
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
+from tests.support.watching import serving
 
 
 async def test_only_this_machines_browser_with_the_token_gets_in(server):
@@ -41,7 +30,7 @@ async def test_only_this_machines_browser_with_the_token_gets_in(server):
                 return response.status
 
         assert urlsplit(url).hostname == "127.0.0.1"
-        for path in ("", "events", "live.js"):
+        for path in ("", "events", "live.js", "morph.js", "place.js"):
             assert await status(url + path) == 200
             assert await status(url + path, Origin=origin) == 200
             assert await status(url + path, Origin="http://127.0.0.1:1") == 403
@@ -111,7 +100,7 @@ async def test_the_page_follows_runs_without_losing_the_readers_place(server):
 
             await deliberate_async("Is it a graph?", **on(server, protocol="adversaria"))
             await page.locator("svg .node").first.wait_for()
-            assert await page.title() == "Is it a graph?"
+            assert (await page.title()).endswith(" · Is it a graph?")
             assert not await page.get_by_text("Opening statements").count()
         await page.locator("body.offline").wait_for()
 

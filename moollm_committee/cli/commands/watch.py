@@ -23,7 +23,7 @@ from moollm_committee.journal.store import Journal
 @click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
 @private_flag
 def watch(reference: str | None, port: int, no_open: bool, private: bool) -> None:
-    """Follow RUN live in the browser. With no RUN, follow the latest and then each new one."""
+    """Follow RUN live in the browser. With no RUN, follow what is running and list the rest."""
     from moollm_committee.watch.feed import Feed
     from moollm_committee.watch.server import IDLE_SECONDS, Site
 
