@@ -13,7 +13,8 @@ from moollm_committee.batch.ledger import Ledger
 from moollm_committee.batch.options import Batch
 from moollm_committee.batch.results.files import result_file, write_runs
 from moollm_committee.batch.results.measures import Figures
-from moollm_committee.batch.results.report import write_report
+from moollm_committee.batch.results.records import write_records
+from moollm_committee.batch.results.report import linked_jobs, write_report
 from moollm_committee.batch.results.summary import summarise
 from moollm_committee.batch.scheduling import BatchProgress, Scheduler, Watcher
 from moollm_committee.batch.versions import keep_earlier_versions
@@ -156,6 +157,16 @@ class _BatchRun:
         summary |= {"status": "failed"} if self.executor.refusal else overrides
         with result_file(ledger.folder / "summary.json") as file:
             print(json.dumps(summary, indent=2, ensure_ascii=False), file=file)
+        records = self._write_records(linked_jobs(workload, summary))
         with result_file(ledger.folder / "report.html") as file:
-            write_report(file, summary, workload.rows, scores, judgements)
+            write_report(file, summary, workload.rows, scores, judgements, records)
         return summary
+
+    def _write_records(self, jobs: list[Job]) -> dict[str, str]:
+        """After the runs, so that it slows no call."""
+
+        def tell(done: int) -> None:
+            self.progress.activity = f"Writing the report's records: {done:,}/{len(jobs):,}"
+            self.scheduler.watch(self.progress)
+
+        return write_records(jobs, self.ledger, self.client.journal, tell)

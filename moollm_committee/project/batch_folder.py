@@ -5,6 +5,7 @@ from pathlib import Path
 
 LEDGER = "batch.db"
 RESULTS = ("results.jsonl", "results.csv", "summary.json", "report.html")
+RECORDS = "report-records"  # Not "records", which a project that is its own --out may well have.
 
 
 def is_batch_folder(path: Path) -> bool:
@@ -12,4 +13,4 @@ def is_batch_folder(path: Path) -> bool:
 
 
 def is_batch_result(path: Path) -> bool:
-    return path.name in (*RESULTS, "files") and is_batch_folder(path.parent)
+    return path.name in (*RESULTS, RECORDS, "files") and is_batch_folder(path.parent)

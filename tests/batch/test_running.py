@@ -279,6 +279,7 @@ async def test_a_cancelled_batch_writes_what_it_has(batch, server):
         await task
     summary = json.loads(Path("out/summary.json").read_text())
     assert (summary["status"], summary["runs"]["finished"]) == ("interrupted", 2)
+    assert Path("out/report.html").read_text().count('href="report-records/') >= 2
     assert (await run_batch(chosen))["status"] == "finished"
 
 

@@ -47,6 +47,12 @@ async def top(element):
     return (await element.bounding_box())["y"]
 
 
+def add_a_turn(run, text):
+    turn, round = run.state.record[0], len(run.state.rounds) + 1
+    run.journal.append(run.state, Began(round, "later", "A later question", "later"))
+    run.journal.append(run.state, Entered(replace(turn, id="later", round=round, value=text)))
+
+
 async def count_turns(page, count):
     await expect(page.locator(".turn")).to_have_count(count)
 
@@ -146,10 +152,8 @@ async def test_the_end_of_a_run_is_told_in_view(status, link, journal, start, re
 
 async def test_a_finished_run_can_gain_a_turn(journal, start, debate):
     run = start("long", debate).finish()
-    turn, round = run.state.record[0], len(run.state.rounds) + 1
     async with watching(journal) as page:
-        journal.append(run.state, Began(round, "later", "A later question", "later"))
-        journal.append(run.state, Entered(replace(turn, id="later", round=round, value="Since.")))
+        add_a_turn(run, "Since.")
         await expect(page.get_by_text("Since.")).to_be_visible()
 
 
@@ -177,7 +181,6 @@ async def test_it_follows_what_is_running_and_lists_the_others(journal, start, d
         older.finish()
         start("next", debate).play(1)
         await page.locator("#live summary").click()
-        await page.mouse.move(0, 700)
         await expect(page.get_by_role("link", name="Next? Running")).to_be_visible()
         assert await page.title() == "Finished · Short?"  # The reader chose it.
         await page.get_by_role("link", name="Follow whatever is running").click()
@@ -194,8 +197,12 @@ async def test_it_does_not_leave_a_verdict_for_the_rest_of_a_batch(journal, star
         assert await page.title() == "Finished · Shown?"
         assert HOSTILE in await page.inner_text("#live ul")
 
+        await page.get_by_role("link", name="Other? Running").hover()
         other.kill()
         hostile.kill()
+        add_a_turn(shown, "Since.")
+        await page.get_by_text("Since.").wait_for()
+        assert await page.inner_text("#live summary") == "2 more running"  # Under the mouse.
         await page.mouse.move(0, 700)
         await page.get_by_text("Other runs").wait_for()
 

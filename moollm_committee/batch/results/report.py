@@ -1,20 +1,33 @@
 """report.html: one page with its charts drawn in, which loads nothing and runs no script."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
+from moollm_committee.batch.jobs import Job, Workload
 from moollm_committee.batch.judging import Judgement
 from moollm_committee.batch.questions.rows import Row
 from moollm_committee.batch.results import findings
 from moollm_committee.batch.results.measures import Figures
 from moollm_committee.batch.results.scores import Score
+from moollm_committee.project.batch_folder import RECORDS
 from moollm_committee.reports.writers.html import environment
 from moollm_committee.text import plural
 
 MOST_QUESTIONS = 500  # A longer table is better read in a spreadsheet.
+
+
+def linked_jobs(workload: Workload, summary: Figures) -> list[Job]:
+    """Those of the questions that the report names.
+
+    The judge's are not among them. It is given every private fact openly, so nothing would mask one
+    in its record.
+    """
+    named = {row.id for row in workload.rows[:MOST_QUESTIONS]}
+    named |= {it["id"] for it in summary["unfinished"]}
+    return [job for job in workload.jobs if job.row.id in named]
 
 
 def write_report(
@@ -23,6 +36,7 @@ def write_report(
     rows: Sequence[Row],
     scores: Sequence[Score],
     judgements: Sequence[Judgement],
+    records: Mapping[str, str],
 ) -> None:
     pages = environment(__package__, ".")
     pages.filters |= {"share": findings.share, "points": findings.points, "plural": plural}
@@ -41,5 +55,7 @@ def write_report(
             listed=zip(rows[:MOST_QUESTIONS], runs, strict=False),
             unlisted=len(rows[MOST_QUESTIONS:]),
             judgements=judged,
+            records=records,
+            records_folder=RECORDS,
         )
     )

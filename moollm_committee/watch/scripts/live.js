@@ -7,7 +7,6 @@ const main = document.querySelector("main");
 const bar = document.querySelector("#live-status");
 const others = document.querySelector("#live-others");
 let view = { title: document.title, others: others.innerHTML }; // The latest from the server.
-let isPointedAt = false;
 
 function parse(html) {
   const template = document.createElement("template");
@@ -45,7 +44,8 @@ function showStatus(status, { isOffline }) {
 
 // A batch changes the list several times a second, so it holds still under a mouse.
 function showOthers() {
-  if (!(isPointedAt && others.querySelector("[open]"))) morph(others, parse(view.others));
+  const isPointedAt = matchMedia("(hover: hover)").matches && others.querySelector("ul:hover");
+  if (!isPointedAt) morph(others, parse(view.others));
 }
 
 function disconnect(reason) {
@@ -60,11 +60,7 @@ function disconnect(reason) {
   });
 }
 
-others.onpointerenter = (event) => (isPointedAt = event.pointerType === "mouse");
-others.onpointerleave = () => {
-  isPointedAt = false;
-  showOthers();
-};
+others.onpointerout = showOthers;
 
 const events = new EventSource(`events${location.search}`);
 events.onmessage = (event) => show(JSON.parse(event.data));

@@ -139,6 +139,8 @@ def test_workers_that_are_killed_lose_and_repeat_nothing(
     for line in batch.results:
         assert committee("show", line["run"], "--json").json["status"] == "decided"
         assert committee("audit", line["run"]).code == 0
+        record = committee("show", line["run"], "--format", "html").out
+        assert Path(f"out/report-records/{line['run']}.html").read_text("utf-8") == record
 
     batch.write([{"question": f"Is {n} odd?"} for n in range(6)])
     spent = result.json["spent"]["calls"]
