@@ -16,11 +16,12 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from benchmarks.loopback import COMMITTEE, MODEL, model_server, scratch
+from benchmarks.loopback import COMMITTEE, MODEL, scratch
 from benchmarks.ratio import Ratio, report
+from benchmarks.streaming import streaming_server
 
 TURNS = 2_000
-CALLS = 50  # Streamed in each measure.
+CALLS = 25  # Streamed in each measure.
 CHOICES = ("--model", MODEL, "--protocol", "marathon.yml")
 KEY_LIMIT = 0.1  # Seconds.
 PATIENCE = 120
@@ -52,7 +53,7 @@ steps:
                 ask: members
                 sees: [question]
                 prompt: Vote.
-                returns: {vote: position, reason: 2 sentences}
+                returns: {vote: position, reason: text}
   - stop: done
 """
 
@@ -120,23 +121,22 @@ def first_paint(command: list[str]) -> float:
         return time.perf_counter() - start
 
 
-def long_run() -> str:
+def long_run(url: str) -> str:
     """Journals a run that pauses after `TURNS` turns, and returns its id."""
-    with model_server(delay=0) as url:
-        ask = ["ask", "Should we?", *CHOICES, "--api-base", url, "--max-calls", str(TURNS)]
-        done = subprocess.run([*COMMITTEE, *ask, "--quiet", "--json"], capture_output=True)
+    ask = ["ask", "Should we?", *CHOICES, "--api-base", url, "--max-calls", str(TURNS)]
+    done = subprocess.run([*COMMITTEE, *ask, "--quiet", "--json"], capture_output=True)
     return json.loads(done.stdout)["run"]
 
 
 def measure() -> list[Ratio]:
-    with scratch(), model_server() as url:
+    with scratch(), streaming_server() as url:
         commands = (COMMITTEE, [sys.executable, "-c", BARE])
         paints = [list(map(first_paint, commands)) for _ in range(5)]
         ours, bare = map(min, zip(*paints, strict=True))
         ratios = [Ratio("First paint over a bare Textual app's", ours / bare, 3)]
 
         Path("marathon.yml").write_text(MARATHON)
-        run = long_run()
+        run = long_run(url)
         # Each command, what the console shows when it is done, and what it is measured as.
         script = [
             ("PRESENT Should we?", "Up to", "litellm imports"),
@@ -153,7 +153,8 @@ def measure() -> list[Ratio]:
                 screen.command(line)
                 delays = screen.key_delays(ending)
                 if name:
-                    detail = f"(median {median(delays) * 1000:.0f} ms, {len(delays)} keys)"
+                    usual, slowest = median(delays) * 1000, max(delays) * 1000
+                    detail = f"({slowest:.0f} ms; median {usual:.0f} ms, {len(delays)} keys)"
                     title = f"Slowest key over 100 ms while {name}"
                     ratios.append(Ratio(title, max(delays) / KEY_LIMIT, 1, detail=detail))
     return ratios

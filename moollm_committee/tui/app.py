@@ -67,7 +67,7 @@ class ConsoleApp(Window):
     def action_interrupt(self) -> None:
         if self.controller and self.controller.session.work:
             self.action_run_line("STOP")
-        elif self.prompt.value:
+        elif self.prompt.text:
             self.prompt.clear()
         else:
             self.action_help_quit()

@@ -30,6 +30,7 @@ from moollm_committee.tui.window import Window
 
 FRAME = 0.1  # Seconds. However fast replies stream, the screen changes no more often than this.
 FILE_CHECK = 1.0
+ECHO_LINES, ECHO_CHARACTERS = 6, 500  # Of a typed line, when it is shown back.
 
 
 class Controller:
@@ -45,6 +46,7 @@ class Controller:
         self._status = ""
         self._spinner = cycle("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
         self._stale = True  # The transcript has changed since it was drawn.
+        self._is_unanswered = False  # The latest command has shown nothing yet.
         self._drawn: object = None  # What the panels were drawn from.
 
     async def begin(self) -> None:
@@ -61,8 +63,9 @@ class Controller:
                 return
         if is_typed:
             self.app.sidebar.remove_class("-aside")
-            self.app.transcript.following = True
-            self.show(Text.assemble(("❯ ", "bold"), literal(line), style="dim"))
+            self.show(Text.assemble(("❯ ", "bold"), literal(_opening(line)), style="dim"))
+            self.app.transcript.follow()
+        self._is_unanswered = True
         try:
             await execute(self.session, line)
         except Quit:
@@ -90,6 +93,9 @@ class Controller:
     def show(self, *parts: RenderableType, wide: bool = False) -> None:
         if wide:
             self.app.sidebar.add_class("-aside")
+        if self._is_unanswered:
+            self._is_unanswered = False
+            self.app.transcript.mark_read()
         self.narrator.note(*parts)
         self._stale = True
 
@@ -97,6 +103,7 @@ class Controller:
         parts = [literal(error.message, "red"), *[literal(error.remedy)] * bool(error.remedy)]
         if isinstance(error, FileError) and error.problems[0].line:
             parts.append(literal(f"To fix it here: EDIT {error.problems[0].file}", "dim"))
+        self.app.transcript.mark_read()
         self.narrator.note(*parts, colour="red")
         self._stale = True
 
@@ -111,7 +118,7 @@ class Controller:
             self._run.listeners.remove(self._hear)
         if replay or not run:
             self.narrator.clear()
-            self.app.transcript.following = True
+            self.app.transcript.follow()
         self._run, self._stale = run, True
         if run:
             run.listeners.append(self._hear)
@@ -166,3 +173,9 @@ class Controller:
         else:
             self.narrator.hear(signal if isinstance(signal, Draft) else signal.event, state)
             self._status, self._stale = "", True
+
+
+def _opening(line: str) -> str:
+    shown = "\n  ".join(line[:ECHO_CHARACTERS].split("\n")[:ECHO_LINES])
+    is_cut = len(line) > ECHO_CHARACTERS or line.count("\n") >= ECHO_LINES
+    return shown + " …" * is_cut

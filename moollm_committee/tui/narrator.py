@@ -85,10 +85,13 @@ class Narrator:
         def draw() -> RenderableType:
             return terminal.draw(contribution(item, Values(state)))
 
+        def words() -> str:
+            return repr(contribution(item, Values(state)))
+
         self._colours = self._colours or colours(state)
         colour = self._colours.get(item.by or "", NEUTRAL)
         if block := self._turns.get(place):
-            block.draw, block.width = draw, 0
+            block.change(draw)
         elif isinstance(item, Entry) and item.kind == "remark":
             block = self._add(draw, self._round, inf, colour)
         else:
@@ -96,7 +99,7 @@ class Narrator:
             speakers = state.rounds[item.round - 1].speakers
             rank = speakers.index(item.by) if item.by in speakers else len(speakers)
             block = self._add(draw, item.round, rank, colour)
-        block.place, self._turns[place] = place, block
+        block.place, block.words, self._turns[place] = place, words, block
         if isinstance(item, Draft):
             self.drafts[place] = item.by
         else:

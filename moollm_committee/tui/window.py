@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual import constants
+from textual.actions import SkipAction
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, HorizontalGroup
@@ -14,7 +15,7 @@ from moollm_committee.errors import CommitteeError
 from moollm_committee.tui.preferences import Preferences
 from moollm_committee.tui.themes import DARK, LIGHT, named_colours
 from moollm_committee.tui.widgets.prompt import Menu, Prompt
-from moollm_committee.tui.widgets.scroller import ScrollItem
+from moollm_committee.tui.widgets.scroller import Scroller, ScrollItem
 from moollm_committee.tui.widgets.sidebar import Sidebar
 from moollm_committee.tui.widgets.transcript import Transcript
 
@@ -47,10 +48,13 @@ class Window(App[CommitteeError]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+b", "toggle_sidebar", "Show or hide the panels", show=False),
         Binding("ctrl+t", "toggle_theme", "Light or dark", show=False),
+        Binding("ctrl+f", "find", "Find", priority=True),
         Binding("ctrl+q", "quit", "Quit", priority=True),
         Binding("escape", "to_prompt", "Back to the prompt", show=False),
         Binding("pageup", "page(-1)", "Scroll up", show=False),
         Binding("pagedown", "page(1)", "Scroll down", show=False),
+        Binding("home,ctrl+home", "to_start", "Scroll to the start", show=False),
+        Binding("end,ctrl+end", "to_end", "Scroll to the end", show=False),
     ]
 
     def __init__(self) -> None:
@@ -110,8 +114,27 @@ class Window(App[CommitteeError]):
         self.prompt.focus()
 
     def action_page(self, by: int) -> None:
-        transcript = self.transcript
-        transcript.scroll_to(y=transcript.scroll_y + by * (transcript.size.height - 1))
+        self.transcript.turn_page(by)
+
+    def action_to_start(self) -> None:
+        self.transcript.scroll_home()
+
+    def action_to_end(self) -> None:
+        self.transcript.scroll_end()
+
+    async def action_find(self) -> None:
+        """Searches the Scroller that has the focus, or else the first one in sight."""
+        from moollm_committee.tui.widgets.search import SearchBar  # Not needed for first paint.
+
+        in_sight = [it for it in self.screen.query(Scroller) if it.region]
+        if not in_sight:
+            raise SkipAction
+        scroller = next((it for it in in_sight if it.has_focus), in_sight[0])
+        bar = self.screen.query_one_optional(SearchBar)
+        if not bar:
+            await self.screen.mount(bar := SearchBar(scroller))
+        self.screen.set_focus(bar.box)
+        bar.box.select_all()
 
     async def action_quit(self) -> None:
         if not self.editor or self.editor.may_close():

@@ -4,12 +4,33 @@ from contextlib import asynccontextmanager
 
 import pytest
 from textual import events
+from textual._xterm_parser import XTermParser
 
+from moollm_committee.journal.events import Began, Entered, Started
+from moollm_committee.record import Entry
 from moollm_committee.runs import Client, RunOptions
 from moollm_committee.tui.app import ConsoleApp
 from moollm_committee.tui.commands.session import Session
 
-PATIENCE = 90  # Seconds. Only a failing test waits this long.
+PATIENCE = 15  # Seconds. Only a failing test waits this long.
+QUICK = {
+    "protocol": "quick",
+    "size": 3,
+    "question": "Should we take Client X?",
+    "options": ["yes", "no"],
+}
+
+
+async def store_run(statements):
+    """Journals a run in which Maya has made each statement."""
+    async with Client() as client:
+        plan = await asyncio.to_thread(client.plan, RunOptions(model="openai/mock", **QUICK))
+        state = client.create(Started(plan), client.caps({})).state
+        client.journal.append(state, Began(1, "talk", "Talk", "DEBATE"))
+        for n, statement in enumerate(statements):
+            words = {"statement": statement}
+            entry = Entry(f"talk#{n}", "talk", "talk", "turn", words, "maya", round=1, slot=n)
+            client.journal.append(state, Entered(entry))
 
 
 @pytest.fixture
@@ -39,6 +60,11 @@ class Person:
     @property
     def screen(self):
         return "\n".join(line.text for line in self.app.screen._compositor.render_strips())
+
+    def type_ahead(self, keys):
+        """As a terminal sends them, and with no wait for the screen between two."""
+        for event in XTermParser().feed(keys):
+            self.app.post_message(event)
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))

@@ -1,23 +1,12 @@
 """The console's window, by keyboard, at 80 by 24."""
 
-import asyncio
 import threading
 
-from textual import events
-
-from moollm_committee.journal.events import Began, Entered, Started
-from moollm_committee.record import Entry
-from moollm_committee.runs import Client, RunOptions
 from tests.support.command import speaker
 from tests.support.looking import READ, inquiry, looking, office
 from tests.support.server import Stall, Status
+from tests.tui.conftest import QUICK, store_run
 
-QUICK = {
-    "protocol": "quick",
-    "size": 3,
-    "question": "Should we take Client X?",
-    "options": ["yes", "no"],
-}
 HOSTILE = "[/dim] [b + \x1b[2J"
 
 
@@ -30,7 +19,7 @@ async def test_a_newcomer_gets_to_a_verdict_with_enter_alone(console, server):
             await me.sees(hint)
             await me.press("enter")
         await me.sees("Decision: yes", r"[/dim] [b + \x1b[2J", "▲▲ yes", "Total (≥", "12 calls")
-        assert me.session.run.state.plan.question == "Is [/b] this wise?"
+        assert me.session.run.state.plan.question == "Is [/b] this\nwise?"
 
         await me.enter("FORK rubric none")
         await me.sees("Side by side", "Before (", "After (")
@@ -58,9 +47,7 @@ async def test_completion_history_palette_and_theme(console):
 
 async def test_lines_typed_ahead_stay_apart_and_in_order(console):
     async with console() as me:
-        for character in "mode x\x7fspeed-of-light\rrubric none\r":
-            key = {"\r": "enter", "\x7f": "backspace", " ": "space"}.get(character, character)
-            me.app.post_message(events.Key(key, character))
+        me.type_ahead("mode x\x7fspeed-of-light\rrubric none\r")
         await me.sees("The mode is speed-of-light", "The rubric is none")
 
 
@@ -184,14 +171,7 @@ async def test_graphs_and_marks_get_panels(console):
 
 
 async def test_a_long_record_lays_out_only_what_is_in_sight(console):
-    async with Client() as client:
-        plan = await asyncio.to_thread(client.plan, RunOptions(model="openai/mock", **QUICK))
-        state = client.create(Started(plan), client.caps({})).state
-        client.journal.append(state, Began(1, "talk", "Talk", "DEBATE"))
-        for n in range(2000):
-            words = {"statement": f"Turn {n}. " + "word " * (n % 30)}
-            entry = Entry(f"talk#{n}", "talk", "talk", "turn", words, "maya", round=1, slot=n)
-            client.journal.append(state, Entered(entry))
+    await store_run(f"Turn {n}. " + "word " * (n % 30) for n in range(2000))
     async with console() as me:
         await me.enter("OPEN last")
         await me.sees("Turn 1999.")

@@ -20,7 +20,7 @@ class Page(ModalScreen[None]):
         super().__init__()
         self.text = Scroller([ScrollItem(partial(Group, part)) for part in parts])
         self.text.border_title = literal(title)
-        self.text.border_subtitle = "↑↓ scroll · esc close"
+        self.text.border_subtitle = "↑↓ scroll · / find · esc close"
 
     def compose(self) -> ComposeResult:
         yield self.text.add_class("dialog", "first")

@@ -48,7 +48,7 @@ class Transcript(Scroller):
     def action_move(self, by: int) -> None:
         """Moves by so many turns or, if the cursor is out of sight, to the last turn in sight."""
         self.settle()
-        room, y = self.scrollable_content_region.height, round(self.scroll_y)
+        room, y = self.room, round(self.scroll_y)
         seen = (self.block_at(y + n)[0] for n in range(room))
         in_sight = [block for block in seen if block and block.place]
         turns = [block for block in self.blocks if block.place]
@@ -57,7 +57,9 @@ class Transcript(Scroller):
             self.scroll_to(y=y + (0 if in_sight else by * 3))
         elif self.cursor and 0 <= (n := turns.index(self.cursor) + by) < len(turns) and by:
             self.cursor = turns[n]
-            top = self.top_of(self.cursor)
+            self.following = False
+            self.settle(reach=by)  # Its height may still be a guess.
+            top, y = self.top_of(self.cursor), round(self.scroll_y)
             self.scroll_to(y=min(top, max(y, top + self.cursor.height - room)))
         else:
             self.scroll_to(y=y + by * 3)
@@ -72,6 +74,10 @@ class Transcript(Scroller):
             lines = (line.text.rstrip() for line in self.cursor.lines)
             self.app.copy_to_clipboard("\n".join(lines).strip())
             self.notify("Copied.", timeout=2)
+
+    def _show(self, first: int, into: int, reach: int = 0) -> None:
+        super()._show(first, into, reach)
+        self.border_subtitle = "" if self.is_vertical_scroll_end else "more: Page Down"
 
     def dress(self, block: ScrollItem, line: Strip) -> Strip:
         if not block.colour:
