@@ -1,6 +1,5 @@
 """The prompt, by keyboard: several lines, pastes, the history and completions."""
 
-import pytest
 
 from moollm_committee.tui.commands.completion import complete
 
