@@ -22,6 +22,8 @@ async def test_a_newcomer_gets_to_a_verdict_with_enter_alone(console, server):
         assert me.session.run.state.plan.question == "Is [/b] this\nwise?"
 
         await me.enter("FORK rubric none")
+        await me.sees("0 calls", "Verdict", "more: Page Down")
+        await me.press("end")
         await me.sees("Side by side", "Before (", "After (")
 
 
