@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import Any, ClassVar
 
 from rich.console import RenderableType
@@ -51,6 +51,7 @@ class Scroller(ScrollView, can_focus=True):
         self.highlighter: Callable[[ScrollItem, int], Strip] | None = None  # Gives a block's line.
         self._shown: list[ScrollItem] = []  # `blocks`, as of the last layout.
         self._tops = [0]
+        self._rows: list[object] = []  # What was in sight then.
         self._last_read: ScrollItem | None = None
         self._base = Style()
 
@@ -169,7 +170,16 @@ class Scroller(ScrollView, can_focus=True):
         self.set_reactive(ScrollView.virtual_size, Size(0, self._tops[-1]))
         self._scroll_update(self.virtual_size)
         self.scroll_target_y = self.scroll_y = self._tops[first] + into
-        self.refresh()
+        # Painting is slow, and a reply that streams in changes few lines at a time.
+        rows: list[object] = [self._row(y) for y in range(room)]
+        for y, (now, was) in enumerate(zip_longest(rows, self._rows)):
+            if now != was:
+                self.refresh_line(round(self.scroll_y) + y)
+        self._rows = rows
+
+    def _row(self, y: int) -> tuple[ScrollItem | None, Strip | None]:
+        block, n = self.block_at(round(self.scroll_y) + y)
+        return block, block.lines[n] if block and n < len(block.lines) else None
 
     def _lay_out(self, blocks: Iterable[ScrollItem], lines: int) -> int:
         """Enough of them to fill so many lines. Returns how many they do fill."""
@@ -186,7 +196,8 @@ class Scroller(ScrollView, can_focus=True):
     def _lines_of(self, block: ScrollItem) -> list[Strip]:
         console = self.app.console
         options = console.options.update(width=self._text_width, markup=False, highlight=False)
-        lines = [Strip(line) for line in console.render_lines(block.draw(), options, pad=False)]
+        drawn = console.render_lines(block.draw(), options, pad=False)
+        lines = [Strip(Segment.simplify(line)) for line in drawn]
         needs_gap = block.gap and lines and lines[0].text.strip()
         return [Strip([]), *lines] if needs_gap else lines
 

@@ -133,6 +133,7 @@ class SearchBox(Input):
     def _go_to(self, block: ScrollItem, n: int) -> None:
         self._current = block, n
         self.scroller.reveal(block, self._found[block][1][n][0].line)
+        self.scroller.refresh()
         self._show_count()
 
     def _show_count(self) -> None:

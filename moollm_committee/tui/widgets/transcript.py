@@ -77,7 +77,9 @@ class Transcript(Scroller):
 
     def _show(self, first: int, into: int, reach: int = 0) -> None:
         super()._show(first, into, reach)
-        self.border_subtitle = "" if self.is_vertical_scroll_end else "more: Page Down"
+        hint = None if self.is_vertical_scroll_end else "more: Page Down"
+        if hint != self.border_subtitle:  # Setting it repaints every line.
+            self.border_subtitle = hint
 
     def dress(self, block: ScrollItem, line: Strip) -> Strip:
         if not block.colour:
