@@ -81,6 +81,7 @@ class ConsoleApp(Window):
         else:
             await controller.begin()
             self.ready.set()
+            await asyncio.to_thread(module.load_ahead)
 
     async def _run_line(self, line: str, is_typed: bool = False) -> None:
         await self.ready.wait()

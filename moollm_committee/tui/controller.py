@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from importlib import import_module
 from itertools import cycle
 
 from rich.console import RenderableType
@@ -10,6 +11,7 @@ from rich.text import Text
 from moollm_committee.errors import CommitteeError, FileError, InputError
 from moollm_committee.journal.events import Activity, Draft
 from moollm_committee.journal.outcome import Pending
+from moollm_committee.reports import prose
 from moollm_committee.reports.summary import meter
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, Signal
@@ -173,6 +175,12 @@ class Controller:
         else:
             self.narrator.hear(signal if isinstance(signal, Draft) else signal.event, state)
             self._status, self._stale = "", True
+
+
+def load_ahead() -> None:
+    """For a thread. It loads what the first run would load on the event loop, as keys wait."""
+    import_module("filelock")
+    prose.parse("- *a*")
 
 
 def _opening(line: str) -> str:

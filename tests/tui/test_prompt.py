@@ -1,6 +1,5 @@
 """The prompt, by keyboard: several lines, pastes, the history and completions."""
 
-
 from moollm_committee.tui.commands.completion import complete
 
 LINES = [f"Fact number {n}." for n in range(1, 31)]

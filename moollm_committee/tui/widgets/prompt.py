@@ -14,7 +14,7 @@ from textual.widgets import OptionList, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from moollm_committee.text import printable
-from moollm_committee.tui.widgets.key_order import act_at_once
+from moollm_committee.tui.widgets.keyboard import Typed
 
 if TYPE_CHECKING:
     from moollm_committee.tui.commands.completion import Completion
@@ -30,7 +30,7 @@ class Menu(OptionList, can_focus=False):
     """The completions. The prompt keeps the focus, and steers it."""
 
 
-class Prompt(TextArea):
+class Prompt(TextArea, Typed):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", "Send", show=False),
         Binding("ctrl+j,shift+enter,alt+enter", "break_line", "New line", show=False),
@@ -96,9 +96,6 @@ class Prompt(TextArea):
     def on_text_area_selection_changed(self) -> None:
         if self.cursor_location != self._offered_at:
             self._offer([])
-
-    async def on_key(self, event: events.Key) -> None:
-        await act_at_once(self, event)
 
     def on_blur(self) -> None:
         self._offer([])

@@ -8,14 +8,14 @@ from typing import ClassVar
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
-from textual import events, work
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
 from textual.strip import Strip
 from textual.widgets import Input, Static
 
-from moollm_committee.tui.widgets.key_order import act_at_once
+from moollm_committee.tui.widgets.keyboard import Typed
 from moollm_committee.tui.widgets.phrase import Match, Phrase, letters
 from moollm_committee.tui.widgets.scroller import Scroller, ScrollItem
 
@@ -25,7 +25,7 @@ RECHECK = 0.3  # Seconds between looks at blocks that have come or changed.
 LONGEST = 200  # Characters in a phrase.
 
 
-class SearchBox(Input):
+class SearchBox(Input, Typed):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"search--match", "search--current"}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,down", "step(1)", "Next match"),
@@ -58,9 +58,6 @@ class SearchBox(Input):
     def on_unmount(self) -> None:
         self.scroller.highlighter = None
         self.scroller.refresh()
-
-    async def on_key(self, event: events.Key) -> None:
-        await act_at_once(self, event)
 
     def watch_value(self) -> None:
         self._phrase = Phrase(self.value) if self.value.strip() else None
