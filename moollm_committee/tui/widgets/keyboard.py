@@ -17,10 +17,10 @@ class Typed(Widget):
         await super().on_event(event)
 
     def on_idle(self) -> None:
-        """Paints it now. The next frame is several turns of the loop away, behind every stream."""
+        """Brings the next frame forward. It is several turns of the loop away, behind streams."""
         if self._has_unpainted_key and self.has_focus and not self._layout_required:
-            self.screen._compositor.update_widgets({self})
-            self.screen._compositor_refresh()
+            self.screen._dirty_widgets.add(self)
+            self.screen._on_timer_update()
         self._has_unpainted_key = False
 
     async def _run_own_binding(self, key: events.Key) -> bool:
