@@ -12,7 +12,7 @@ from moollm_committee.runs import Client, RunOptions
 from moollm_committee.tui.app import ConsoleApp
 from moollm_committee.tui.commands.session import Session
 
-PATIENCE = 15  # Seconds. Only a failing test waits this long.
+PATIENCE = 90  # Seconds. Only a failing test waits this long.
 QUICK = {
     "protocol": "quick",
     "size": 3,

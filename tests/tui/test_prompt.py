@@ -153,3 +153,20 @@ async def test_what_each_half_typed_line_could_become(console, project, tmp_path
             for line in COMPLETIONS
         }
     assert found == COMPLETIONS
+
+
+async def test_a_key_is_painted_at_once_and_with_whatever_else_has_changed(console, monkeypatch):
+    async with console() as me:
+        await me.pilot.pause()
+        screen, painted = me.app.screen, []
+
+        def display(screen, update):
+            painted.append(update.render_segments(me.app.console) if update else "")
+
+        monkeypatch.setattr(me.app, "_display", display)
+        monkeypatch.setattr(screen._update_timer, "resume", lambda: None)  # No frame comes.
+        me.app.masthead.update("Changed", layout=False)
+        await me.until(lambda: me.app.masthead in screen._dirty_widgets)
+        me.type_ahead("租")
+        await me.until(lambda: "租" in "".join(painted))
+        assert "Changed" in "".join(painted)

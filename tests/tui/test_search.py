@@ -68,6 +68,8 @@ async def test_it_counts_on_while_the_run_goes_on_and_keeps_its_place(console, s
         said = sum("zebra" in str(it.value) for it in me.session.state.record if it.kind == "turn")
         await me.sees(f"1 of {said} ", "Opening statements")
         assert set(marked(me, "search--match")) == {"zebra"}
+        await me.pilot.click(me.app.prompt)
+        await me.sees("f1 Help")
 
 
 async def test_a_page_is_searched_and_escape_closes_the_search_first(console):

@@ -87,6 +87,8 @@ class Scroller(ScrollView, can_focus=True):
         """Stops at a line of a block, which is put near the top if it is out of sight."""
         self.following = False
         self.settle()
+        if block not in self._shown:
+            return
         if not (block.width and 0 <= self.top_of(block) + line - self.scroll_y < self.room - 1):
             self._show(self._shown.index(block), line - self.room // 3)
 

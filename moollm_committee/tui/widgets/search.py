@@ -3,6 +3,8 @@
 import asyncio
 import sys
 import time
+from bisect import bisect_right
+from itertools import accumulate
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -59,6 +61,11 @@ class SearchBox(Input, Typed):
         self.scroller.highlighter = None
         self.scroller.refresh()
 
+    def on_blur(self) -> None:
+        if self.app.app_focus:  # A glance at another window does not end it.
+            self.scroller.scroll_relative(y=0)  # If that is the end, it follows again.
+            self.query_ancestor(SearchBar).remove()
+
     def watch_value(self) -> None:
         self._phrase = Phrase(self.value) if self.value.strip() else None
         self._found, self._current, self._is_complete = {}, None, False
@@ -66,17 +73,17 @@ class SearchBox(Input, Typed):
         self._search()
 
     def action_step(self, by: int) -> None:
-        if matches := self._all():
-            n = matches.index(self._current) + by if self._current in matches else 0
-            self._go_to(*matches[n % len(matches)])
+        blocks, firsts, number = self._numbering()
+        if total := firsts[-1]:
+            number = 0 if number is None else (number + by) % total
+            n = bisect_right(firsts, number) - 1
+            self._go_to(blocks[n], number - firsts[n])
 
     def action_page(self, by: int) -> None:
         self.scroller.turn_page(by)
 
     def action_close(self) -> None:
-        self.scroller.scroll_relative(y=0)  # If that is the end, it follows again.
         self.screen.set_focus(self._came_from)
-        self.query_ancestor(SearchBar).remove()
 
     @work(exclusive=True)
     async def _search(self) -> None:
@@ -90,7 +97,7 @@ class SearchBox(Input, Typed):
                     began = time.monotonic()
                 if (matches := self._matches(block)) and not self._current:
                     near = [n for n, match in enumerate(matches) if match[0].line in lines]
-                    if near and block in self.scroller.blocks:
+                    if near:
                         self._go_to(block, near[-1 if is_behind else 0])
             self._is_complete = True
             self._show_count()
@@ -123,9 +130,13 @@ class SearchBox(Input, Typed):
             self._letters[block] = block.words, letters(block.words())
         return not phrase.could_be_in(self._letters[block][1])
 
-    def _all(self) -> list[tuple[ScrollItem, int]]:
-        blocks = (block for block in self.scroller.blocks if block in self._found)
-        return [(block, n) for block in blocks for n in range(len(self._found[block][1]))]
+    def _numbering(self) -> tuple[list[ScrollItem], list[int], int | None]:
+        """The blocks searched, how many matches come before each, and before the current one."""
+        blocks = [block for block in self.scroller.blocks if block in self._found]
+        firsts = [0, *accumulate(len(self._found[block][1]) for block in blocks)]
+        block, n = self._current or (None, 0)
+        is_there = block in blocks and n < len(self._found[block][1])  # A draft may be dropped.
+        return blocks, firsts, firsts[blocks.index(block)] + n if block and is_there else None
 
     def _go_to(self, block: ScrollItem, n: int) -> None:
         self._current = block, n
@@ -134,11 +145,10 @@ class SearchBox(Input, Typed):
         self._show_count()
 
     def _show_count(self) -> None:
-        matches, more = self._all(), "" if self._is_complete else "+"
-        if self._current and self._current in matches:
-            count = f"{matches.index(self._current) + 1:,} of {len(matches):,}{more}"
-        elif matches:  # The one that was chosen has gone, with its draft.
-            count = f"{len(matches):,}{more} found"
+        _, (*_, total), number = self._numbering()
+        found = f"{total:,}{'' if self._is_complete else '+'}"
+        if total:
+            count = f"{found} found" if number is None else f"{number + 1:,} of {found}"
         else:
             count = "" if not self._phrase else "no match" if self._is_complete else "…"
         if count != self.count.content:
