@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
@@ -20,8 +20,10 @@ from moollm_committee.reports.prose import (
     Paragraph,
     Part,
     Parts,
+    Span,
     Spans,
     emphasised,
+    text_of,
 )
 from moollm_committee.reports.writers.indenting import led, wrapped
 
@@ -44,9 +46,9 @@ _GAP = 2
 
 def styled(spans: Spans) -> Text:
     text = Text()
-    for words, marks in spans:
-        link = [Style(link=words)] if "a" in marks else []
-        text.append(words, Style.chain(*map(_STYLES.__getitem__, marks), *link) if marks else None)
+    for span in spans:
+        link = Style(link=span.text if "a" in span.marks else None)
+        text.append(span.unstyled, Style.chain(link, *map(_STYLES.__getitem__, span.marks)))
     return text
 
 
@@ -77,14 +79,14 @@ def _part(part: Part, width: int) -> Sequence[Text]:
 
 
 def _code(listing: Listing, width: int) -> Iterator[Text]:
-    """A long line is cut at the edge, and goes on under its own indent."""
+    """A long line goes on under its own indent, after a mark."""
     for line in listing.code.expandtabs(4).split("\n"):
-        colour = _CHANGES.get(line[:1], "") if listing.is_diff else "cyan"
-        first, *_ = chop_cells(line, width) or [""]
-        yield Text.assemble((first, colour))
-        indent = min(len(line) - len(line.lstrip()), width // 2 - 2)
-        for piece in filter(None, chop_cells(line[len(first) :], width - indent - 2)):
-            yield Text.assemble(" " * indent, _FOLD, (piece, colour))
+        code = Text.assemble((line, _CHANGES.get(line[:1], "") if listing.is_diff else "cyan"))
+        first, *rest = [code] if code.cell_len <= width else wrapped(code, width - len(_FOLD))
+        yield first
+        for piece in rest:
+            indent = len(piece) - len(piece.plain.lstrip())
+            yield Text.assemble(piece[:indent], _FOLD, piece[indent:])
 
 
 def _list(items: Sequence[Item], width: int) -> Iterator[Text]:
@@ -108,7 +110,7 @@ def _widths(grid: Grid, room: int) -> tuple[int, ...] | None:
     """The widest columns give way first. None, if even their words do not fit."""
     least, widths = [], []
     for column in zip(*grid.rows, strict=True):
-        texts = ["".join(span.text for span in cell).expandtabs(4) for cell in column]
+        texts = [text_of(cell).expandtabs(4) for cell in column]
         longest = max((cell_len(word) for text in texts for word in text.split()), default=1)
         least.append(min(longest, _LONG_WORD))
         widths.append(min(max(1, *map(cell_len, texts)), room))
@@ -139,9 +141,8 @@ def _record(head: Sequence[Spans], row: Sequence[Spans], width: int) -> list[Tex
     """A row of a table that is too wide, with each cell under the last and after its heading."""
     drawn = []
     for label, cell in zip(head, row, strict=True):
-        lead = [styled(emphasised(label, "strong")), ": "] if label and row is not head else []
-        first, *rest = wrapped(Text.assemble(*lead, styled(cell)), width - 2)
-        drawn += [first, *(Text.assemble("  ", line) for line in rest)]
+        lead = (*emphasised(label, "strong"), Span(": ")) if label and row is not head else ()
+        drawn += led("", "  ", _part(Paragraph(lead + cell), width - 2))
     return drawn
 
 
