@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from moollm_committee.journal.outcome import Outcome
 from moollm_committee.journal.state import RunState
-from moollm_committee.reports import prose, wording
+from moollm_committee.reports import asides, prose, wording
 from moollm_committee.reports.blocks import (
     Block,
     Cell,
@@ -98,9 +98,8 @@ def summary(outcome: Outcome, state: RunState) -> Iterator[Block]:
 def record(report: Report, shown: Disclosure) -> Report:
     """A decision record, with the findings in place of a decision."""
     outcome = shown.outcome
-    kept = {
-        k: it for k, it in report.sections.items() if k in ("Rubric scores", "Private knowledge")
-    }
+    shared = ("Rubric scores", asides.HEADING, "Private knowledge")
+    kept = {k: it for k, it in report.sections.items() if k in shared}
     return report._replace(
         kind="Review",
         verdict=Cell(headline(outcome), tone=_tone(outcome)),

@@ -1,19 +1,20 @@
 """One run, and everything that the person in the chair can do to it."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from moollm_committee.engine.asides import put_aside
 from moollm_committee.engine.endings import Ending
 from moollm_committee.engine.host import Pause, RunError
 from moollm_committee.engine.interpreter import Interpreter
 from moollm_committee.errors import BudgetError, CommitteeError, InputError, StorageError
-from moollm_committee.journal import events
-from moollm_committee.journal.outcome import Failure, Outcome, Pending
+from moollm_committee.journal import cap_pauses, events
+from moollm_committee.journal.outcome import Failure, Outcome
 from moollm_committee.journal.privacy import Censor
 from moollm_committee.journal.state import RunState, reseated
 from moollm_committee.journal.store import Journal
@@ -23,7 +24,7 @@ from moollm_committee.models.gateway import Gateway
 from moollm_committee.options import BudgetOptions, ModelOptions, ResumeOptions, stored
 from moollm_committee.project import outputs
 from moollm_committee.project.memory import store
-from moollm_committee.record import Entry
+from moollm_committee.record import Entry, is_aside
 from moollm_committee.runs import seating
 from moollm_committee.runs.pause_answers import checked_answer
 from moollm_committee.runs.preflight import Preflight
@@ -58,7 +59,8 @@ class Run:
         self._servers = servers
         self._config = config
         self._checked = checked
-        self._holding = False
+        self._holders = 0
+        self._lock = ExitStack()
         self._budget: Budget | None = None  # Set while the run advances.
 
     @property
@@ -68,7 +70,7 @@ class Run:
     @property
     def outcome(self) -> Outcome:
         state = self.state
-        return state.outcome or state.current(self._holding or self._journal.is_held(self.id))
+        return state.outcome or state.current(self._holders > 0 or self._journal.is_held(self.id))
 
     async def advance(
         self,
@@ -87,28 +89,32 @@ class Run:
             raise InputError(f"Run {self.id} is already under way.", "Wait for it, or stop it.")
         with self.held():
             if not self.state.finished:
-                state, caps = self.state, self.state.caps
-                self._budget = Budget(
-                    caps.max_calls, caps.max_cost, state.calls, state.spent, shared=budget
-                )
-                toolbox = Toolbox(state.plan, self._servers)
+                self._budget = self._within(self.state.caps, budget)
                 try:
                     await self._check()
-                    host = Runtime(
-                        state,
-                        self._journal,
-                        self._gateway,
-                        toolbox,
-                        self._config,
-                        self._budget,
-                        self._tell,
-                        stream,
-                    )
-                    await self._drive(host, Interpreter(host, stage, yes))
+                    async with self._hosted(self._budget, stream) as host:
+                        await self._drive(host, Interpreter(host, stage, yes))
                 finally:
                     self._budget = None
-                    await toolbox.aclose()
             return self.outcome
+
+    async def ask(self, seat: str, question: str, caps: events.Capped | None = None) -> Entry:
+        """One seat's answer, at any time. No step sees it, so the verdict is as it would be.
+
+        `caps` stand in for those of a run that has finished, which can no longer be changed.
+        """
+        with self.held():
+            state, id = self.state, self._addressee(seat)
+            if not question.strip():
+                raise InputError("There is nothing to ask.", "Add a question.")
+            model = access.Access(state.plan, self._config).model(
+                state.plan.seats[state.original(id)].model
+            )
+            await asyncio.to_thread(self._gateway.check, model)
+            budget = self._budget or self._within((state.finished and caps) or state.caps)
+            async with self._hosted(budget, stream=True) as host:
+                await host.connect_servers()
+                return await put_aside(host, id, well_formed(question).strip())
 
     def answer(self, given: Mapping[str, Any]) -> None:
         with self._changing():
@@ -117,24 +123,26 @@ class Run:
     def say(self, text: str, to: str | None = None) -> None:
         """Adds the chair's fact or question, for every seat or for one, from the next round on."""
         with self._changing():
-            state = self.state
-            seat = to and seating.find_seat(to, state.seats)
-            if not text.strip():
-                raise InputError("There is nothing to say.", "Add a fact or a question.")
-            if seat == EVALUATOR:
-                raise InputError("The evaluator hears nothing but the work.", "Say it to a member.")
-            if seat and state.plan.mode == SPEED_OF_LIGHT:
-                message = "At speed of light one call plays every seat, so nothing is private."
-                raise InputError(message, "Say it to all, or use per-persona mode.")
-            # A round that has begun can still hear it, if the run stopped before its first call.
-            worked = [it.round for it in state.requests] + [it.round for it in state.record]
-            after = len(state.rounds) if self._budget else max(worked, default=0)
-            n = state.seq + 1
-            remark = Entry(
-                f"{REMARKS}/{self.id}#{n}", REMARKS, REMARKS, "remark", well_formed(text).strip(),
-                HUMAN, seat, bool(seat), round=after, slot=_AFTER_THE_TURNS + n,
-            )  # fmt: skip
-            self._emit(events.Entered(remark))
+            self._emit(events.Entered(self.remark(text, to)))
+
+    def remark(self, text: str, to: str | None = None) -> Entry:
+        """The chair's words as an entry, for this run or for a fork of it."""
+        state = self.state
+        seat = self._addressee(to) if to else None
+        if not text.strip():
+            raise InputError("There is nothing to say.", "Add a fact or a question.")
+        if seat and state.plan.mode == SPEED_OF_LIGHT:
+            message = "At speed of light one call plays every seat, so nothing is private."
+            raise InputError(message, "Say it to all, or use per-persona mode.")
+        # A round that has begun can still hear it, if the run stopped before its first call.
+        worked = [it.round for it in state.requests if not is_aside(it.place)]
+        worked += [it.round for it in state.record]
+        after = len(state.rounds) if self._budget else max(worked, default=0)
+        n = state.seq + 1
+        return Entry(
+            f"{REMARKS}/{self.id}#{n}", REMARKS, REMARKS, "remark", well_formed(text).strip(),
+            HUMAN, seat, bool(seat), round=after, slot=_AFTER_THE_TURNS + n,
+        )  # fmt: skip
 
     def calibrate(self, seat: str, dial: str, level: int) -> None:
         with self._changing():
@@ -175,18 +183,31 @@ class Run:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Makes this object the run's one writer, and brings it up to date. It can be nested."""
-        outermost = not self._holding
-        with self._journal.holding(self.id) if outermost else nullcontext():
-            self._holding = True
-            try:
-                for stamped in self._journal.catch_up(self.state) if outermost else ():
-                    self._tell(stamped)
-                yield
-            finally:
-                self._holding = not outermost
-                if outermost and self.state.finished:
-                    self._journal.retire(self.id)
+        """Makes this object the run's one writer, and brings it up to date. Holds can overlap."""
+        if is_first := not self._holders:
+            self._lock.enter_context(self._journal.holding(self.id))
+        self._holders += 1
+        try:
+            for stamped in self._journal.catch_up(self.state) if is_first else ():
+                self._tell(stamped)
+            yield
+        finally:
+            self._holders -= 1
+            if not self._holders:
+                with self._lock:
+                    if self.state.finished:
+                        self._journal.retire(self.id)
+
+    def _within(self, caps: events.Capped, shared: Budget | None = None) -> Budget:
+        return Budget(caps.max_calls, caps.max_cost, self.state.calls, self.state.spent, shared)
+
+    @asynccontextmanager
+    async def _hosted(self, budget: Budget, stream: bool) -> AsyncIterator[Runtime]:
+        async with aclosing(Toolbox(self.state.plan, self._servers)) as toolbox:
+            yield Runtime(
+                self.state, self._journal, self._gateway, toolbox, self._config, budget,
+                self._tell, stream,
+            )  # fmt: skip
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -195,6 +216,11 @@ class Run:
                 remedy = "Fork it to try a change, or ask a follow-up."
                 raise InputError(f"Run {self.id} has finished.", remedy)
             yield
+
+    def _addressee(self, name: str) -> str:
+        if (id := seating.find_seat(name, self.state.seats)) == EVALUATOR:
+            raise InputError("The evaluator hears nothing but the work.", "Choose a member.")
+        return id
 
     def _answered(self, given: Mapping[str, Any]) -> events.Answered:
         if not ((pending := self.outcome.pending) and pending.place):
@@ -237,7 +263,8 @@ class Run:
         except Pause as pause:
             self._suspend(interpreter, status="paused", pending=pause.pending)
         except BudgetError as error:
-            pending = Pending(f"{error.message} {error.remedy}", {}, budget=True)
+            costs = Preflight(self.state.plan, self._config, self._gateway).costs
+            pending = cap_pauses.pause(error, costs.caps_to_raise(self.state))
             self._suspend(interpreter, status="paused", pending=pending)
         except CommitteeError as error:
             seats = error.seats if isinstance(error, RunError) else []
