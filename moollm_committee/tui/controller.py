@@ -133,6 +133,7 @@ class Controller:
             if replay:
                 self.show(overview.question(run.state.plan.question))
                 self.narrator.replay(run.state)
+                self.app.transcript.mark_read()
 
     async def consult(self, run: Run, pending: Pending) -> bool:
         self.draw()

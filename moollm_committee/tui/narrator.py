@@ -111,7 +111,8 @@ class Narrator:
             speakers = state.rounds[item.round - 1].speakers
             rank = speakers.index(item.by) if item.by in speakers else len(speakers)
             block = self._add(draw, item.round, rank, colour)
-        block.place, block.words, self._turns[place] = place, words, block
+        block.place, block.words, block.is_reply = place, words, is_aside(place)
+        self._turns[place] = block
         if isinstance(item, Draft):
             self.drafts[place] = item.by
         else:

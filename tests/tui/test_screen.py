@@ -18,7 +18,9 @@ async def test_a_newcomer_gets_to_a_verdict_with_enter_alone(console, server):
         for hint in ("Enter puts", "Enter for DEBATE", "Enter for SYNTH", "Enter for EVALUATE"):
             await me.sees(hint)
             await me.press("enter")
-        await me.sees("Decision: yes", r"[/dim] [b + \x1b[2J", "▲▲ yes", "Total (≥", "12 calls")
+        await me.sees("Decision: yes", r"[/dim] [b + \x1b[2J", "12 calls")
+        await me.press("ctrl+b")
+        await me.sees("▲▲ yes", "Total (≥")
         assert me.session.run.state.plan.question == "Is [/b] this\nwise?"
 
         await me.enter("FORK rubric none")
@@ -164,7 +166,9 @@ async def test_a_checkpoint_is_a_form_that_checks_its_answer(console, project):
 async def test_graphs_and_marks_get_panels(console):
     async with console((120, 40), protocol="adversaria", question="Remote work is better") as me:
         await me.enter("RUN")
-        await me.sees("─ Arguments ─", "ACCEPTED")
+        await me.sees("Verdict", "ACCEPTED")
+        await me.press("ctrl+b")
+        await me.sees("─ Arguments ─")
         for line in ("PROTOCOL conjecture-criticism", "SET tier=moderate", "PRESENT", "RUN"):
             await me.enter(line)
         panels = me.app.sidebar.panels  # A deadlock's dialog may cover them.

@@ -5,6 +5,7 @@ import re
 import pytest
 from textual import events
 
+from tests.support.command import fields
 from tests.tui.conftest import QUICK
 
 LONG = "\n\n".join(f"Point {n} stands." for n in range(12))
@@ -85,3 +86,16 @@ async def test_the_reply_to_a_key_is_not_hidden_under_an_unread_one(console):
         await me.press("ctrl+o")
         await me.sees("There are no runs yet")
         assert "more: Page Down" not in me.screen
+
+
+async def test_a_long_answer_to_a_question_opens_at_its_top_but_not_when_replayed(console, server):
+    async with console(**QUICK) as me:
+        await me.enter("RUN")
+        await me.sees("Verdict")
+        server.respond = lambda seen: {name: LONG for name in fields(seen)}
+        await me.enter("@maya Why?")
+        await me.sees("Point 0 stands.", "more: Page Down")
+        await me.until(lambda: not me.session.is_busy)
+        assert "Point 0 stands." in me.screen
+        await me.enter("OPEN last")
+        await me.sees("Verdict", "Decision")

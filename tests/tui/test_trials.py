@@ -68,6 +68,8 @@ async def test_the_total_is_true_in_mid_trial_and_a_new_budget_holds(console, se
             await me.sees("before it passes 25 calls")
         finally:
             floor.set()
+        await me.sees("Diagnosis")
+        await me.press("end")
         await me.sees("To try them all")
         assert meter.total(me.session.state).calls == len(server.requests) == 24
 

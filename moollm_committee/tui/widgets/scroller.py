@@ -23,6 +23,7 @@ class ScrollItem:
     gap: bool = False  # A blank line comes before it.
     colour: str = ""  # Of the bar beside it, if it has one.
     place: str = ""  # The entry of the record that it shows, if any.
+    is_reply: bool = True  # To a command. The view waits at its top, and moves on with a debate.
     order: tuple[float, ...] = ()
     # Some text that has all its words. A search draws only the blocks that this leaves in doubt.
     words: Callable[[], str] | None = None
@@ -155,7 +156,7 @@ class Scroller(ScrollView, can_focus=True):
     def _first_unread(self) -> int:
         """Replies to a command, such as a verdict, are read from the start of the first."""
         n = len(self._shown)
-        while n and not (self._shown[n - 1].place or self._shown[n - 1] is self._last_read):
+        while n and self._shown[n - 1].is_reply and self._shown[n - 1] is not self._last_read:
             n -= 1
         return n
 
