@@ -92,7 +92,7 @@ async def test_a_long_answer_to_a_question_opens_at_its_top_but_not_when_replaye
     async with console(**QUICK) as me:
         await me.enter("RUN")
         await me.sees("Verdict")
-        server.respond = lambda seen: {name: LONG for name in fields(seen)}
+        server.respond = lambda seen: dict.fromkeys(fields(seen), LONG)
         await me.enter("@maya Why?")
         await me.sees("Point 0 stands.", "more: Page Down")
         await me.until(lambda: not me.session.is_busy)
