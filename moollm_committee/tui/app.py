@@ -68,7 +68,7 @@ class ConsoleApp(Window):
     def action_interrupt(self) -> None:
         if self.controller and self.controller.session.is_busy:
             self.action_run_line("STOP")
-        elif self.prompt.value:
+        elif self.prompt.text:
             self.prompt.clear()
         else:
             self.action_help_quit()
@@ -82,6 +82,7 @@ class ConsoleApp(Window):
         else:
             await controller.begin()
             self.ready.set()
+            await asyncio.to_thread(module.load_ahead)
 
     async def _run_line(self, line: str, is_typed: bool = False) -> None:
         await self.ready.wait()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from importlib import import_module
 from itertools import cycle
 
 from rich.console import RenderableType
@@ -10,6 +11,7 @@ from rich.text import Text
 from moollm_committee.errors import CommitteeError, FileError, InputError
 from moollm_committee.journal.events import Activity, Draft
 from moollm_committee.journal.outcome import Pending
+from moollm_committee.reports import prose
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, Signal
 from moollm_committee.tui import panels
@@ -31,6 +33,7 @@ from moollm_committee.tuning.spending import Meter
 
 FRAME = 0.1  # Seconds. However fast replies stream, the screen changes no more often than this.
 FILE_CHECK = 1.0
+ECHO_LINES, ECHO_CHARACTERS = 6, 500  # Of a typed line, when it is shown back.
 
 
 class Controller:
@@ -48,6 +51,7 @@ class Controller:
         self._status = ""
         self._spinner = cycle("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
         self._stale = True  # The transcript has changed since it was drawn.
+        self._is_unanswered = False  # The latest command has shown nothing yet.
         self._drawn: object = None  # What the panels were drawn from.
 
     async def begin(self) -> None:
@@ -64,8 +68,9 @@ class Controller:
             if not line:
                 return
         if is_typed:
-            self.app.transcript.following = True
-            self.show(Text.assemble(("❯ ", "bold"), literal(line), style="dim"))
+            self.show(Text.assemble(("❯ ", "bold"), literal(_opening(line)), style="dim"))
+            self.app.transcript.follow()
+        self._is_unanswered = True
         try:
             await execute(self.session, line)
         except Quit:
@@ -93,6 +98,9 @@ class Controller:
     def show(self, *parts: RenderableType, wide: bool = False) -> None:
         if wide:
             self.app.sidebar.add_class("-aside")
+        if self._is_unanswered:
+            self._is_unanswered = False
+            self.app.transcript.mark_read()
         self.narrator.note(*parts)
         self._stale = True
 
@@ -100,6 +108,7 @@ class Controller:
         parts = [literal(error.message, "red"), *[literal(error.remedy)] * bool(error.remedy)]
         if isinstance(error, FileError) and error.problems[0].line:
             parts.append(literal(f"To fix it here: EDIT {error.problems[0].file}", "dim"))
+        self.app.transcript.mark_read()
         self.narrator.note(*parts, colour="red")
         self._stale = True
 
@@ -117,13 +126,14 @@ class Controller:
         self.app.sidebar.remove_class("-aside")
         if replay or not run:
             (self.narrator.next_run if keep else self.narrator.clear)()
-            self.app.transcript.following = True
+            self.app.transcript.follow()
         self._run, self._stale = run, True
         if run:
             run.listeners.append(self._hear)
             if replay:
                 self.show(overview.question(run.state.plan.question))
                 self.narrator.replay(run.state)
+                self.app.transcript.mark_read()
 
     async def consult(self, run: Run, pending: Pending) -> bool:
         self.draw()
@@ -177,3 +187,15 @@ class Controller:
         else:
             self.narrator.hear(signal if isinstance(signal, Draft) else signal.event, state)
             self._status, self._stale = "", True
+
+
+def load_ahead() -> None:
+    """For a thread. It loads what the first run would load on the event loop, as keys wait."""
+    import_module("filelock")
+    prose.parse("- *a*")
+
+
+def _opening(line: str) -> str:
+    shown = "\n  ".join(line[:ECHO_CHARACTERS].split("\n")[:ECHO_LINES])
+    is_cut = len(line) > ECHO_CHARACTERS or line.count("\n") >= ECHO_LINES
+    return shown + " …" * is_cut

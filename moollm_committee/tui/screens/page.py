@@ -26,7 +26,8 @@ class Page(ModalScreen[None]):
         self.sources = sources
         self.text = Scroller([ScrollItem(partial(Group, part)) for part in parts])
         self.text.border_title = literal(title)
-        self.text.border_subtitle = f"↑↓ scroll · {'s sources · ' * bool(sources)}esc close"
+        keys = ["↑↓ scroll", "/ find", *["s sources"] * bool(sources), "esc close"]
+        self.text.border_subtitle = " · ".join(keys)
 
     def compose(self) -> ComposeResult:
         yield self.text.add_class("dialog", "first")
