@@ -26,3 +26,15 @@ def without_bookkeeping(arguments: dict[str, Any]) -> dict[str, Any]:
     log = _Unlogged(*call, "acompletion", datetime.now(), str(uuid4()), "")
     log.stream_options = arguments.get("stream_options")  # A stream reports usage only by these.
     return arguments | {"litellm_logging_obj": log}
+
+
+def forget_words(stream: Any) -> None:
+    """Drops a piece of plain text from those that litellm keeps, to join them all for its log.
+
+    It still needs the first, the last two and any with usage or a call of a tool.
+    """
+    if isinstance(stream.logging_obj, _Unlogged) and len(stream.chunks) > 3:
+        piece = stream.chunks[-3]
+        is_text = any(it.delta.content and not it.delta.tool_calls for it in piece.choices)
+        if is_text and not getattr(piece, "usage", None):
+            del stream.chunks[-3]

@@ -5,7 +5,7 @@ import logging
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -33,6 +33,9 @@ def _import_litellm() -> Any:
         # The first call would do these on the event loop, and so freeze a console for a moment.
         litellm.get_llm_provider("openai/any")
         import_module("litellm.llms.custom_httpx.http_handler").get_ssl_configuration()
+        for name in ("litellm._service_logger", "litellm.llms.github_copilot.per_user_auth"):
+            with suppress(ImportError):  # Another release may not have it.
+                import_module(name)
     return litellm
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from moollm_committee.messages import Reply, Request, Thoughts, ToolCall, Usage, estimate_tokens
 from moollm_committee.models.backend import Observer
+from moollm_committee.models.hosted.bookkeeping import forget_words
 from moollm_committee.models.hosted.content_parts import join_parts, whole_response
 from moollm_committee.models.hosted.pricing import reported_cost
 from moollm_committee.text import well_formed
@@ -138,6 +139,7 @@ async def read_stream(
                 draft.add(choice.delta, choice.finish_reason)
             if draft.text != before:
                 observer.delta(draft.text)
+                forget_words(stream)
             wait = STALL_TIMEOUT if draft.text else REPLY_TIMEOUT
             deadline.reschedule(asyncio.get_running_loop().time() + wait)
     finally:
