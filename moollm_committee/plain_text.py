@@ -1,5 +1,6 @@
 """Any value of the record as plain text, chosen by the value's type."""
 
+import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, cast
@@ -14,6 +15,8 @@ from moollm_committee.seat_names import SEAT_FIELDS, Names
 from moollm_committee.text import number, title
 
 _PUT_RIGHT = "Correct each of these, show where it comes from, or take it out:"
+# Code, or emphasis around whole words. The stars of 2*3*4 and src/*.py are neither.
+_MARKED = re.compile(r"`([^`\n]+)`|(?<![\w*/])(\*{1,3})(?=[^\s*./])([^*\n]+)(?<=\S)\2(?![\w*])")
 
 
 def type_of(value: object) -> str | None:
@@ -84,6 +87,11 @@ def markdown(value: Any, names: Names | None = None, level: int = 2) -> str:
     byline = ", ".join(f"{key} {shown.pop(key)}" for key in ("by", "to") if key in shown)
     sections = [f"{'#' * level} {title(k)}\n\n{outline(v, names)}" for k, v in shown.items()]
     return "\n\n".join(filter(None, [byline and f"*{title(byline[:1])}{byline[1:]}*", *sections]))
+
+
+def unmarked(text: str) -> str:
+    """A model's words without the marks of emphasis and code, for where those cannot be drawn."""
+    return _MARKED.sub(lambda found: found[1] or unmarked(found[3]), text).strip()
 
 
 def counted(counts: dict[str, int], names: Names) -> str:

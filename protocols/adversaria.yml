@@ -173,8 +173,11 @@ steps:
           conceded: text -- what you could not answer, if anything
       - {id: defended, when: counters, into: graph, compute: grounded, quiet: true, with: {graph: graph, moves: counters}}
   - {id: standing, title: The graph, into: graph, compute: grounded, with: {graph: graph, moves: "[]"}}
-  - {stop: steelmanned, when: phase == 'steelman', deliverable: []}
-  - {stop: tested, when: phase == 'crucible', deliverable: []}
+  - stop: steelmanned
+    when: phase == 'steelman'
+    deliverable: []
+    note: &unjudged Only one side has spoken in this run, so there is no verdict. For one, run with --set phase=verdict.
+  - {stop: tested, when: phase == 'crucible', deliverable: [], note: *unjudged}
 
   - id: judgment
     title: Verdict
@@ -186,13 +189,14 @@ steps:
     prompt: &explain >-
       The labels are computed and final: IN stands, OUT is defeated. The thesis,
       {{ graph.nodes[0].id }}, is {{ graph.labels[graph.nodes[0].id] }}{% if graph.nodes[0].id in graph.untested %},
-      but only by a move that the other side has had no turn to answer{% endif %}. Explain why,
-      citing nodes by id. Keep what was never attacked apart from what was attacked and held. Say what that
+      but only by a move that the other side has had no turn to answer{% endif %}. Explain why. The
+      summary's reader has not seen the graph, so use plain words there, with no id or label. Cite
+      nodes by id in the findings. Keep what was never attacked apart from what was attacked and held. Say what that
       means for the person who must decide, and say so if a label rests on a thin argument.
     lead_in: &lead_in
-      summary: The thesis is {{ graph.labels[graph.nodes[0].id] }} because
+      summary: "The claim {{ {'IN': 'stands', 'OUT': 'falls', 'UNDECIDED': 'is undecided'}[graph.labels[graph.nodes[0].id]] }} because"
       findings.meaning: For the decision, this means that
-      opposite_case: "{% if graph.cases[1] %}On its own, the opposite case is {{ graph.labels[graph.cases[1].root] }} because{% endif %}"
+      opposite_case: "{% if graph.cases[1] %}On its own, the opposite case {{ {'IN': 'stands', 'OUT': 'falls', 'UNDECIDED': 'is undecided'}[graph.labels[graph.cases[1].root]] }} because{% endif %}"
       unresolved: What remains unresolved is
       lesson: *next_time
     returns: &verdict
@@ -213,19 +217,34 @@ steps:
   - stop: untested
     when: graph.nodes[0].id in graph.untested
     note: >-
-      The thesis is {{ graph.labels[graph.nodes[0].id] }} only by a move that the other side has not
-      answered. Run the crucible or the steelman again to test it.
-  - {stop: survives, when: "graph.labels[graph.nodes[0].id] == 'IN'"}
+      That rests on a move that the other side has had no turn to answer. To test it, run again with
+      --set phase=crucible or --set phase=steelman.
+  - stop: survives
+    when: graph.labels[graph.nodes[0].id] == 'IN'
+    note: "{{ 'Every attack on it was answered.' if graph | crux else 'Nobody attacked the claim itself.' }}"
   - {stop: falls, when: "graph.labels[graph.nodes[0].id] == 'OUT'"}
   - stop: undecided
 
+lead:
+  The claim: claim
+  The deciding argument: deciding_argument
+  The attack that this answers: answered_attack
+sections:
+  What the arguments mean: findings
+  The opposite case: opposite_case.explanation
+  Unresolved: unresolved
+  Argument graph: graph
+
 output:
   headline: >-
-    The thesis is {{ graph.labels[graph.nodes[0].id] }}{{ ', untested' if graph.nodes[0].id in graph.untested }}:
-    {{ graph.nodes[0].text }}
+    {{ 'For now, the' if not verdict or graph.nodes[0].id in graph.untested else 'The' }} claim
+    {{ graph.nodes[0].text | headline({'IN': 'stands', 'OUT': 'falls', 'UNDECIDED': 'is undecided'}[graph.labels[graph.nodes[0].id]]) }}
   deliverable: verdict
   deliberation: {recommendation: verdict.summary}
   result:
+    claim: graph.nodes[0].text
+    deciding_argument: graph | crux | first
+    answered_attack: (graph | crux)[1]
     findings: verdict.findings
     opposite_case: >-
       {'label': graph.labels[graph.cases[1].root], 'standing': graph.standings[graph.cases[1].root],

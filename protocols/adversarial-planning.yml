@@ -19,7 +19,7 @@ steps:
     prompt: >-
       Start this run? It argues for two rounds at most{% if executor %}, and then runs
       "{{ executor }}" in a separate git worktree{% endif %}. The approval covers this run alone.
-  - {stop: declined, when: not approval.proceed, deliverable: []}
+  - {stop: declined, when: not approval.proceed, deliverable: [], headline: "No plan: the run was not approved"}
 
   - id: brief
     when: not success
@@ -42,6 +42,7 @@ steps:
     when: gaps
     escalate: true
     deliverable: []
+    headline: Too vague to plan
     result: {missing: gaps.missing}
     note: The task states no success condition. Add one to it, or pass --set success="...".
 
@@ -72,6 +73,7 @@ steps:
           summary: text
           steps: [{action: text, files: [phrase, 0..30], check: text}, 1..30]
           risks: [text, 1..12]
+          title: phrase -- what the plan does, in under twelve words
         lead_in: {summary: The plan is to, steps.action: We will, steps.check: Run, risks: It could go wrong if}
         small:
           prompt: >-
@@ -104,7 +106,10 @@ steps:
             if you would let it be built as it stands.
   - stop: planned
     when: not executor
-    note: No executor was chosen, so the run ends at the plan. To build it, add --set executor=NAME.
+    headline: "{{ draft.title | headline('Plan agreed' if challenge.satisfied else 'Plan disputed') }}"
+    note: >-
+      {% if not challenge.satisfied %}The challenger still objects after the last round.{% endif %}
+      No executor was chosen, so the run ends at the plan. To build it, add --set executor=NAME.
 
   - id: execution
     stage: SYNTHESIZE
@@ -126,11 +131,28 @@ steps:
       summary: text
       deviations: [text, 0..20]
       verdict: one of (['ship'] if execution.ok and execution.diff else []) + ['no_ship']
-  - {stop: ship, when: review.verdict == 'ship'}
+  - stop: ship
+    when: review.verdict == 'ship'
+    headline: "{{ draft.title | headline('Ready to ship' ~ ('' if challenge.satisfied else ', over an objection')) }}"
+    note: "{% if not challenge.satisfied %}The planner passed the diff, but the challenger still objects to the plan.{% endif %}"
   - stop: no_ship
     escalate: true
     deliverable: []
+    headline: "{{ draft.title | headline('Do not ship') }}"
     note: "{% if not execution.ok %}The command failed.{% elif not execution.diff %}The command changed nothing.{% endif %}"
+
+lead:
+  The task must still say: missing
+  The plan: plan.title
+  The open objection: open_objection
+  What would settle it: open_objection.would_change_my_mind
+sections:
+  Where the diff departs from the plan: review.deviations
+  The approach: plan.summary
+  Your plan: own_plan
+  Steps: plan.steps
+  Risks: plan.risks
+  The build: execution
 
 output:
   deliverable: [plan, success]
@@ -139,6 +161,10 @@ output:
     rounds: all.challenge | length or none
     converged: challenge.satisfied
     plan: plan
+    own_plan: plan if review and not draft
     challenges: all.challenge
+    open_objection: >-
+      {'by': challenge.by, 'text': challenge.challenge, 'would_change_my_mind': challenge.would_change_my_mind}
+      if challenge and not challenge.satisfied
     review: "{'ship': review.verdict == 'ship', 'deviations': review.deviations} if review"
     execution: execution

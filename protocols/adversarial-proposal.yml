@@ -100,7 +100,11 @@ steps:
     sees: [proposals, overlap]
     prompt: Go on to the synthesis? Any guidance goes to the synthesizer.
     returns: &gate {proceed: bool, guidance: optional text}
-  - {stop: declined, when: interactive and not first_checkpoint.proceed, deliverable: [], result: proposals}
+  - stop: declined
+    when: interactive and not first_checkpoint.proceed
+    headline: &stopped "No plan: the chair stopped the run"
+    note: The proposals were not reconciled.
+    deliverable: []
 
   - id: short_path
     when: not overlap or (overlap.same_finding and overlap.same_approach)
@@ -121,6 +125,7 @@ steps:
         returns:
           blind_spots: [text, 1..10]
           <<: *plan
+          title: &title phrase -- what the plan does, in under twelve words
       - stop: converged
         when: overlap
         note: The proposals converged, so they had one review and no rounds of feedback.
@@ -187,7 +192,12 @@ steps:
     sees: [synthesis, reviews]
     prompt: Send the reviews to the proposers? Any guidance goes to the synthesizer.
     returns: *gate
-  - {stop: declined, when: interactive and not second_checkpoint.proceed, deliverable: [], result: synthesis}
+  - stop: declined
+    when: interactive and not second_checkpoint.proceed
+    headline: *stopped
+    note: The synthesis is a draft, which the proposers have not answered.
+    deliverable: []
+    result: synthesis
   - id: feedback
     ask: proposers
     who: reviews | map(attribute='to')
@@ -225,12 +235,27 @@ steps:
         - {strongest_form: text, ruling: accepted | in_part | rejected, because: text}
         - each feedback | map(attribute='objections') | flatten
       <<: *plan
+      title: *title
   - stop: reconciled
     note: >-
+      It reconciles two proposals that differed.
       {% if feedback | length < 2 %}The plan has no feedback from
       {{ proposers | reject('in', feedback | map(attribute='by')) | map('name') | join(' or ') }}.{% endif %}
 
+lead: {The plan: final_plan.title}
+sections:
+  Steps: final_plan.steps
+  Tests: final_plan.tests
+  Risks: final_plan.risks
+  Blind spots in the proposals: final_plan.blind_spots
+  Analysis: final_plan.analysis
+  Findings: final_plan.findings
+  Rulings on the objections: final_plan.objections
+  The draft: synthesis
+  The proposals: proposals
+
 output:
+  headline: "{{ final_plan.title | headline('Plan') }}"
   deliverable: final_plan
   deliberation: {recommendation: final_plan.approach}
   result:

@@ -48,6 +48,7 @@ steps:
         returns:
           option: one of options
           verdict: text
+          answer: phrase -- the verdict itself, in under twelve words
           why_it_wins: [text, 1..5]
           runner_up: phrase
           lost_because: text
@@ -56,6 +57,8 @@ steps:
       - stop: decided
         deliverable: self_check
         decision: own_vote
+        headline: "{{ self_check.option or self_check.answer | headline or 'Answered in one check' }}"
+        note: This is the lead's own check, with no critics. For those, add --set tier=moderate.
         deliberation: {recommendation: self_check.verdict}
         result:
           why_it_wins: self_check.why_it_wins
@@ -187,7 +190,9 @@ steps:
     when: not standing.winner or (depth == 'deep' and not standing.unanimous)
     ask: human
     sees: [conjectures, scores, ballots]
-    prompt: The critics are deadlocked, and each side's best argument is above. Which conjecture wins?
+    prompt: >-
+      The critics are deadlocked. Which conjecture wins?
+      {{ conjectures | reshape({'choice': '{by} proposed "{approach}".'}) | map(attribute='choice') | join(' ') }}
     returns: {winner: *anyone}
 
   - id: survivor
@@ -202,6 +207,10 @@ steps:
     with:
       of: >-
         [conjectures | rejectattr('option' if options else 'approach', 'eq', survivor.option or survivor.approach)]
+  - id: final_count
+    compute: tally
+    quiet: true
+    with: {<<: *standing, ruling: (survivor.option or survivor.approach) if ruling}
   - id: verdict
     stage: SYNTHESIZE
     ask: lead
@@ -221,9 +230,9 @@ steps:
         - each losers | map(attribute='approach')
       leading_option_won: bool
   - stop: decided
-    note: "{% if ruling %}The critics were deadlocked, and the chair chose.{% endif %}"
+    note: "{% if ruling %}The critics were deadlocked, so the choice went to the chair.{% endif %}"
     deliverable: verdict
-    decision: standing
+    decision: final_count
     headline: "{% if ruling %}{{ survivor.option or survivor.approach }}, by the chair's ruling{% endif %}"
     deliberation: {recommendation: verdict.verdict}
     result:
@@ -239,6 +248,13 @@ steps:
         + [{'trigger': 'when sizing a decision about ' ~ frame.domain, 'action': 'note that the ' ~ depth ~ ' tier '
         ~ ('kept' if verdict.leading_option_won else 'changed') ~ ' the leading option'}])
         | adding({'domain': frame.domain, 'source': 'conjecture-criticism', 'evidence': question[:200]})
+
+sections:
+  Why it wins: why_it_wins
+  Criticisms that landed: key_criticisms
+  The runner-up: runner_up
+  What was ruled out: killed_conjectures
+  Scorecard: scorecard
 
 output:
   result: {tier: depth}

@@ -137,17 +137,21 @@ steps:
         would_change: sentence -- what news would move the estimate, and which way
   - stop: converged
     when: statistics.converged
-    note: >-
-      The panel converged in round {{ all.statistics | length }} on a median of
-      {{ statistics.median }} {{ scale.unit }}.
-  - stop: not_converged
-    note: >-
-      The panel did not converge in {{ all.statistics | length }} rounds. Its median is
-      {{ statistics.median }} {{ scale.unit }}, and its quartiles, {{ statistics.lower_quartile }}
-      and {{ statistics.upper_quartile }}, are more than {{ scale.tolerance }} apart.
+    note: &range >-
+      The panel {% if statistics.converged %}converged in round {{ all.statistics | length }}{% else %}did
+      not converge in {{ all.statistics | length }} rounds{% endif %}. The middle half of its estimates run from
+      {{ statistics.lower_quartile }} to {{ statistics.upper_quartile }} {{ scale.unit }}, and all of
+      them from {{ statistics.lowest }} to {{ statistics.highest }}.
+  - {stop: not_converged, note: *range}
+
+lead: {What was estimated: scale.measure}
+sections:
+  Outside the middle half: outliers
 
 output:
-  headline: "{{ statistics.median }} {{ scale.unit }}{% if scale.option %} for {{ scale.option }}{% endif %}"
+  headline: >-
+    {% if not statistics.converged %}No consensus, around {% endif %}{{ statistics.median }}
+    {{ scale.measure | headline(scale.unit ~ (' for ' ~ scale.option if scale.option else '')) }}
   deliverable: [report, scale, statistics, outliers]
   deliberation: report
   result:

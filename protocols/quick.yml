@@ -62,3 +62,6 @@ output:
   deliverable: report
   decision: count
   deliberation: report
+sections:
+  Stopping early: settlement.why
+  Rounds skipped: settlement.skipped

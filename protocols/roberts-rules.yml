@@ -39,6 +39,7 @@ steps:
   - {id: motion, compute: first, with: {of: "offers | selectattr('moves')"}}
   - stop: no_motion
     when: not motion
+    headline: No decision
     note: Nobody moved a motion, so nothing was decided.
     deliverable: []
     deliberation: {recommendation: "'Nobody moved a motion, so nothing was decided.'"}
@@ -56,6 +57,7 @@ steps:
         returns: {seconds: bool, side: pro | con}
   - stop: died
     when: not seconds | selectattr('seconds')
+    headline: No decision
     note: The motion died for want of a second.
     deliverable: []
     deliberation: {recommendation: "'The motion died for want of a second.'"}
@@ -181,9 +183,14 @@ steps:
       would_change: text
       action_items: [{assignee: one of members, task: text}, 1..8]
       confidence: 0.0..1.0
-  - {stop: carried, when: fate == 'carried', headline: "Carried: {{ motion.text }}"}
-  - {stop: undecided, when: fate == 'undecided', headline: "Undecided: {{ motion.text }}"}
-  - {stop: defeated, headline: "Defeated: {{ motion.text }}"}
+  - {stop: carried, when: fate == 'carried', headline: "{{ motion.text | headline('Carried') }}"}
+  - {stop: undecided, when: fate == 'undecided', headline: "{{ motion.text | headline('Undecided') }}"}
+  - stop: defeated
+    headline: "{{ motion.text | headline('Defeated') }}"
+    note: "{% if not count.winner %}A tie defeats a motion.{% endif %}"
+
+lead: {The motion: motion}
+sections: {The option adopted: option}
 
 output:
   deliverable: [record, motion]  # The motion is the headline, so it is checked too.

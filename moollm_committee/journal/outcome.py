@@ -8,9 +8,9 @@ from msgspec.structs import asdict
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.messages import Schema
-from moollm_committee.plain_text import counted
+from moollm_committee.plain_text import counted, unmarked
 from moollm_committee.rules.facts import Facts
-from moollm_committee.rules.votes import UNDECIDED
+from moollm_committee.rules.votes import ABSTAIN, MOTION, UNDECIDED
 from moollm_committee.seat_names import Names
 
 Status = Literal[
@@ -62,6 +62,14 @@ class Decision(Struct, frozen=True):
 
     def answer(self, names: Names) -> str:
         return names.of(self.winner or UNDECIDED) + ", on conditions" * bool(self.conditional)
+
+    @property
+    def is_one_voice(self) -> bool:
+        return bool(sum(self.counts.values()) == 1)
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.counts.keys() <= {*MOTION, ABSTAIN}
 
 
 class Shortfall(Struct, frozen=True):
@@ -174,13 +182,39 @@ class Outcome(Struct, frozen=True):
     def is_only_a_grade(self) -> bool:
         return self.result.get("outcome") == "graded"
 
+    @property
+    def follows_the_vote(self) -> bool:
+        """Whether its answer is its tally's winner. A protocol's own headline may name another."""
+        if not (self.decision and self.decision.winner):
+            return False
+        winner = unmarked(str(self.decision.winner))
+        return self.decision.is_yes_or_no or self.answer(Names()).startswith(winner)
+
     def headline(self, names: Names | None = None) -> str:
+        """Its answer and its count, as one line."""
+        names = names or Names()
+        answer, count = self.answer(names), self.count(names)
+        line = f"{answer} ({count})" if count else answer
+        return line if self.finished else line and f"so far {line}"
+
+    def count(self, names: Names) -> str:
+        if not (decision := self.decision) or decision.is_one_voice:
+            return ""
+        counts = decision.counts
+        if not decision.is_yes_or_no:  # Options are too long to list twice.
+            if self.follows_the_vote:
+                return f"{counts.get(decision.winner, 0)} of {sum(counts.values())} votes"
+            leading = [n for it, n in counts.items() if n == max(counts.values()) and it != ABSTAIN]
+            if len(leading) > 1 and any(leading):
+                return f"tied {' to '.join(map(str, leading))}"
+        return counted(counts, names)
+
+    def answer(self, names: Names) -> str:
         """How it came out, in its protocol's own words, or by its tally or the name of its stop."""
-        decision, names = self.decision, names or Names()
         if own := self.result.get("headline"):
-            return f"{own} ({counted(decision.counts, names)})" if decision else str(own)
-        if decision:
-            return f"{decision.answer(names)} ({counted(decision.counts, names)})"
+            return unmarked(str(own))
+        if self.decision:
+            return unmarked(self.decision.answer(names))
         if self.evaluation and self.is_only_a_grade:
             return "passes" if self.evaluation.passed else "does not pass"
         return str(self.result.get("outcome", "")).replace("_", " ")

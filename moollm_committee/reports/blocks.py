@@ -136,8 +136,10 @@ class Report(NamedTuple):
     committee: str
     protocol: str
     verdict: Cell  # With the counts as its note.
+    sides: str  # Who dissented or, if nothing won, who backed what.
     standing: str
     doubts: Block  # The facts that failed their check.
+    lead: Block  # What the protocol puts under its headline.
     recommendation: Block
     conditions: Block
     alerts: list[str]

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import outline
 from moollm_committee.reports import wording
-from moollm_committee.reports.blocks import Cell, Table
+from moollm_committee.reports.blocks import Cell, Prose, Table
 from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.summary import meter
 from moollm_committee.reports.transcript import by_round
 from moollm_committee.reports.wording import total
-from moollm_committee.rules.votes import label
 from moollm_committee.runs import Outcome, Run, RunOptions
 from moollm_committee.specs.attachment import EARLIER_RUN, Attachment
 from moollm_committee.text import well_formed
@@ -68,12 +67,12 @@ def _rows(run: Run) -> dict[str, str]:
     said, grade = outcome.deliberation, outcome.evaluation
     return {
         "Decision": outcome.headline(names),
-        "Status": outcome.status,
+        "Status": wording.status_in_words(outcome.status),
         "Grade": f"{total(grade.weighted_total, grade.threshold)} (needs {grade.threshold:g})"
         + (f", {wording.vetoes(grade.vetoed)}" if grade.vetoed else "")
         if grade
         else "",
         "Confidence": wording.percent(said.confidence),
-        **{names.get(seat, seat): label(vote) for seat, vote in said.positions.items()},
-        "Recommendation": outline(said.recommendation, names),
+        **{names.get(seat, seat): wording.position(vote) for seat, vote in said.positions.items()},
+        "Recommendation": Prose(outline(said.recommendation, names)),
     }

@@ -7,15 +7,15 @@ from pathlib import Path
 from textwrap import shorten
 
 from moollm_committee.journal.outcome import Outcome
-from moollm_committee.plain_text import counted, type_of
+from moollm_committee.plain_text import type_of
 from moollm_committee.record import Entry
-from moollm_committee.reports import facts, memo, review, wording
+from moollm_committee.reports import checkpoint, facts, memo, review, wording
 from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Report, Table
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.position_changes import movement
 from moollm_committee.reports.transcript import numbered_rounds
 from moollm_committee.reports.values import Values
-from moollm_committee.rules.votes import ABSTAIN, MOTION, gist
+from moollm_committee.rules.votes import gist
 from moollm_committee.text import one_line, plural, title
 
 TITLE_LENGTH = 200
@@ -41,9 +41,11 @@ def compose(shown: Disclosure) -> Report:
         committee=state.plan.committee_name,
         protocol=state.plan.protocol.name,
         verdict=_verdict(outcome, values),
+        sides=_sides(outcome, values),
         standing=_standing(shown),
         doubts=_doubts(outcome),
-        recommendation=values.block(outcome.deliberation.recommendation),
+        lead=memo.lead(outcome, state.plan.protocol, values),
+        recommendation=memo.recommendation(outcome, state, values),
         conditions=memo.conditions(outcome, values),
         alerts=[*wording.obstacles(outcome), *wording.warnings(outcome, values.names)],
         sections=dict(_sections(shown, values)),
@@ -62,28 +64,35 @@ def _standing(shown: Disclosure) -> str:
 
 
 def _verdict(outcome: Outcome, values: Values) -> Cell:
-    text, note, tone = outcome.headline(values.names), "", ""
+    if not outcome.finished:  # Its status is the news, and a vote may yet change.
+        return Cell()
+    text, tone = outcome.answer(values.names), ""
     if decision := outcome.decision:
-        winner, counts = decision.winner, decision.counts
-        text = outcome.result.get("headline") or decision.answer(values.names)
-        note = counted(counts, values.names)
-        if counts.keys() - {*MOTION, ABSTAIN}:  # Options are too long to list twice.
-            note = f"{counts[winner]} of {plural(sum(counts.values()), 'vote')}" if winner else ""
-        tone = "neutral" if winner is None else values.tone(winner)
-    return Cell(text.capitalize() if text.islower() else text, note, tone)
+        tone = values.tone(decision.winner) if outcome.follows_the_vote else "neutral"
+    return Cell(text.capitalize() if text.islower() else text, outcome.count(values.names), tone)
+
+
+def _sides(outcome: Outcome, values: Values) -> str:
+    sides = wording.sides(outcome, values.names)
+    if outcome.decision and not outcome.finished:
+        return f"The vote is {outcome.headline(values.names)}. {sides}".strip()
+    return sides
 
 
 def _sections(shown: Disclosure, values: Values) -> Iterator[tuple[str, Block]]:
     typed: dict[str | None, list[Entry]] = {}
     for entry in shown.entries.values():
         typed.setdefault(type_of(entry.value), []).append(entry)
+    if material := checkpoint.material(shown, values):
+        yield checkpoint.HEADING, material
     yield from memo.case(shown.outcome, values)
     yield from _vote(shown.outcome, values)
     if moves := movement(shown, values):
         yield "How positions moved", moves
     figures = {kind: typed[kind][-1].value for kind in _FIGURES if kind in typed}
     details: list[tuple[str, Block]] = []
-    for heading, value in memo.the_rest(shown.outcome).items():
+    rest = {} if material else memo.the_rest(shown.outcome, shown.state.plan.protocol)
+    for heading, value in rest.items():
         if (kind := type_of(value)) in _FIGURES:
             figures[kind] = value
         elif isinstance(value, int | float) or (isinstance(value, str) and value.isidentifier()):
@@ -110,7 +119,7 @@ def _doubts(outcome: Outcome) -> Block:
 
 
 def _vote(outcome: Outcome, values: Values) -> Iterator[tuple[str, Block]]:
-    if decision := outcome.decision:
+    if (decision := outcome.decision) and not decision.is_one_voice:
         groups: dict[str, list[str]] = {}
         for seat, position in outcome.deliberation.positions.items():
             groups.setdefault(position["choice"], []).append(seat)

@@ -1,7 +1,9 @@
 """Any value of the record as a block, chosen by the value's type."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, cast
 
 from msgspec import convert
@@ -24,6 +26,7 @@ from moollm_committee.reports.blocks import (
     Table,
 )
 from moollm_committee.reports.colours import NEUTRAL, colours
+from moollm_committee.rules import graph_outline
 from moollm_committee.rules.arguments import Graph
 from moollm_committee.rules.facts import Facts
 from moollm_committee.rules.votes import ABSTAIN
@@ -55,7 +58,8 @@ class Values:
             case "scorecard":
                 return self.scorecard(value)
             case "graph":
-                return arrange(cast(Graph, value), self.names)
+                in_words = graph_outline.outline(value, labels=False)
+                return arrange(cast(Graph, value), self.names)._replace(in_words=in_words)
             case "execution":
                 return _execution(value)
             case "manifest":
@@ -67,7 +71,7 @@ class Values:
                 return ", ".join(map(number, value))
             return Items([self.block(item) for item in value])
         if isinstance(value, str):
-            return self.names.label(value) or Prose(value)
+            return self.names.label(value) or self._in_words(value)
         return number(value) if isinstance(value, float) else outline(value)
 
     def fields(self, shown: Value) -> Fields:
@@ -76,8 +80,31 @@ class Values:
             is_plain = key in wording.PROSE or type_of(value) == "citation"
             label = "" if is_plain else self.names.label(key) or title(key)
             sure = wording.percent(value) if key == "confidence" else ""
-            pairs.append((label, sure or self.block(value)))
+            argument = self._argument(value) if key == "node" else None
+            pairs.append(("", argument) if argument else (label, sure or self.block(value)))
         return Fields(pairs)
+
+    def _in_words(self, text: str) -> str:
+        is_code = text.isidentifier() and text not in self.names.options and text in self._codes
+        return text.replace("_", " ") if is_code else Prose(text)
+
+    @cached_property
+    def _codes(self) -> set[str]:
+        """The words that the protocol has a reply or an input choose from, such as `in_part`."""
+        protocol = self._state.plan.protocol
+        asks = (step for step in protocol.all_steps() if isinstance(step, Ask))
+        enums = [it for step in asks for it in step.returns.parts() if it.kind == "enum"]
+        lists = [it.choices or re.findall(r"'(\w+)'", it.source or "") for it in enums]
+        return set().union(*lists, *(it.choices for it in protocol.inputs.values()))
+
+    def _argument(self, id: Any) -> Quote | None:
+        """A node of the latest graph in its own words, since its id tells a reader nothing."""
+        for graph in (entry.value for entry in self._state.values("graph")[-1:]):
+            for node in (it for it in graph["nodes"] if it["id"] == id):
+                return Quote(
+                    Prose(node["text"]), f"{self.name(node['by'])}; {graph['standings'][id]}"
+                )
+        return None
 
     def lookups_for(self, turn: Entry | Draft) -> list[LookedUp]:
         """Those of a fused call go with its first turn."""
@@ -135,7 +162,7 @@ class Values:
         for name, said in explained["criteria"].items():
             failed = convert(explained, Facts).failures() if name == self.rubric.accuracy else []
             missed = (f"Not met: {check}" for check in said["missed"])
-            why = "\n".join([*failed, said["reason"], *missed])
+            why = Prose("\n".join([*failed, said["reason"], *missed]))
             scores = (score(it["criteria"][name]["score"], criteria[name].high) for it in attempts)
             rows.append([Cell(title(name) + " (required)" * criteria[name].required, why), *scores])
         totals = (

@@ -1,11 +1,12 @@
 """What every view of a run says, whatever its format."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
-from moollm_committee.journal.outcome import Outcome, Spending
+from moollm_committee.journal.outcome import Outcome, Pending, Spending, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import citations_in, money
-from moollm_committee.rules.votes import ABSTAIN
+from moollm_committee.rules.votes import ABSTAIN, label
 from moollm_committee.seat_names import Names
 from moollm_committee.specs.rubric import Rubric
 from moollm_committee.text import number, plural, title
@@ -15,35 +16,83 @@ SMALL_MODEL = (
     "with --model, or with: committee config model NAME"
 )
 
-PROSE = ("statement", "reason", "speech")  # Fields that are simply what the seat says.
+PROSE = ("statement", "reason", "speech", "meaning")  # Fields that are simply what the seat says.
 
 _STANDINGS = {
-    "decided": "Decided, and not graded.",
+    "decided": "The result was not graded.",
     "escalated": "Escalated: a person should look at this.",
     "failed": "Failed before it finished.",
     "interrupted": "Interrupted before it finished.",
     "paused": "Paused.",
     "running": "Still running.",
 }
+_SIDES = {"yes": "For", "no": "Against", ABSTAIN: "Abstained"}
+
+
+def status_in_words(status: str) -> str:
+    """Beside a tie or a defeat, "decided" and "accepted" would say the opposite."""
+    return "finished" if status in ("accepted", "decided") else status
+
+
+def sides(outcome: Outcome, names: Names) -> str:
+    """Who did not back the answer or, if the vote gave none, who backed what."""
+    if not outcome.decision or outcome.decision.is_one_voice:
+        return ""
+    groups: dict[str, list[str]] = {}
+    for seat, vote in outcome.deliberation.positions.items():
+        choice = vote["choice"]
+        side = _SIDES.get(choice, f"For {names.of(choice)}")
+        if outcome.follows_the_vote and choice != ABSTAIN:
+            side = "" if choice == outcome.decision.winner else "Dissent"
+        groups.setdefault(side, []).append(names.get(seat, seat))
+    in_order = sorted(
+        filter(None, groups), key=lambda side: (side == _SIDES[ABSTAIN], side != "For")
+    )
+    return " ".join(f"{side}: {_and(groups[side])}." for side in in_order)
+
+
+def _and(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def position(vote: Vote) -> str:
+    return in_words(label(vote))
+
+
+def in_words(position: str) -> str:
+    """A position's label, without the code for its stance."""
+    return position.replace("(need_data)", "(need data)")
 
 
 def standing(outcome: Outcome) -> str:
-    """A run's status as a sentence, with its grade and the committee's own confidence."""
-    status, grade = outcome.status, outcome.evaluation
+    """The ending's note, and under it the run's status, grade and own confidence."""
+    status, grade, note = outcome.status, outcome.evaluation, outcome.result.get("note")
     text = _STANDINGS.get(status, "")
+    if status == "decided" and not outcome.decision and not has_recommendation(outcome):
+        text = ""  # There was nothing to grade.
     if grade and (status == "accepted" or (status == "escalated" and not grade.passed)):
         mark = grade.threshold
         score = f"{total(grade.weighted_total, mark)} against a pass mark of {mark:g}"
-        text = f"Accepted by the evaluator: {score}, on attempt {grade.attempts}."
+        # Under "The claim falls" or "Undecided", a bare "Accepted" would read as the result.
+        is_plain = outcome.is_only_a_grade or (
+            outcome.follows_the_vote and "headline" not in outcome.result
+        )
+        passed = "Accepted by the evaluator" if is_plain else "The write-up passed its evaluation"
+        text = f"{passed}: {score}, on attempt {grade.attempts}."
         if status == "escalated":
             best = f"the best of {grade.attempts} attempts" if grade.attempts > 1 else "it"
             text = f"Escalated to you: {best} scored {score}."
             if grade.vetoed:
                 text = f"Escalated to you: {best} {vetoes(grade.vetoed)}, and scored {score}."
-    sure = percent(outcome.deliberation.confidence)
-    return " ".join(
-        filter(None, [text, outcome.result.get("note"), sure and f"Confidence {sure}."])
-    )
+    if sure := percent(outcome.deliberation.confidence):
+        text = f"{text} Confidence {sure}.".strip()
+    return "\n".join(filter(None, [note, text]))
+
+
+def has_recommendation(outcome: Outcome) -> bool:
+    """One that says more than the ending's note does."""
+    recommendation = outcome.deliberation.recommendation
+    return bool(recommendation) and recommendation != outcome.result.get("note")
 
 
 def vetoes(criteria: Sequence[str]) -> str:
@@ -75,7 +124,19 @@ def obstacles(outcome: Outcome) -> Iterator[str]:
         yield "\n".join(map(str.strip, f"{error.message}\n{error.remedy}".splitlines()))
     elif outcome.status in ("paused", "interrupted"):
         why = outcome.obstacle or "Nothing is lost."
-        yield f"{why}\nGo on with: committee resume {outcome.run}"
+        yield f"{why}\n{_way_on(f'committee resume {outcome.run}', outcome.checkpoint)}"
+
+
+def _way_on(resume: str, pending: Pending | None) -> str:
+    """For a checkpoint, a command for each choice of the first field that offers any."""
+    if not pending:
+        return f"Go on with: {resume}"
+    fields = pending.schema["properties"]
+    for name, field in fields.items():
+        if choices := ["yes", "no"] if field["type"] == "boolean" else field.get("enum"):
+            commands = (f"  {resume} --answer {shlex.quote(f'{name}={it}')}" for it in choices)
+            return "\n".join(["Answer with one of:", *commands])
+    return f"Answer with: {resume} {' '.join(f'--answer {name}=...' for name in fields)}"
 
 
 def shortfalls(outcome: Outcome, rubric: Rubric | None) -> list[str]:

@@ -12,17 +12,18 @@ MAX_INDENT = 8  # Each line names its target, so a long chain loses nothing by g
 CASES = {"thesis": "Thesis", "opposite": "Opposite case", "other": "Other case"}
 
 
-def outline(graph: Mapping[str, Any]) -> str:
+def outline(graph: Mapping[str, Any], labels: bool = True) -> str:
     """One line for each node, under the node that it is about, and then the warnings.
 
-    A line break in a text is dropped, so that no text can pass for another node.
+    A line break in a text is dropped, so that no text can pass for another node. Without
+    `labels`, a node's standing is given in words alone.
     """
     if not graph["nodes"]:
         return "\n".join(["The graph is empty.", *warnings(graph)])
-    return "\n".join([*_trees(graph), *_links(graph), *warnings(graph)])
+    return "\n".join([*_trees(graph, labels), *_links(graph), *warnings(graph)])
 
 
-def _trees(graph: Mapping[str, Any]) -> Iterator[str]:
+def _trees(graph: Mapping[str, Any], labels: bool) -> Iterator[str]:
     about = defaultdict(list)
     for node in graph["nodes"]:
         about[node.get("target")].append(node)
@@ -34,7 +35,7 @@ def _trees(graph: Mapping[str, Any]) -> Iterator[str]:
         while stack:
             node, depth = stack.pop()
             name = node["id"]
-            status = f"{graph['labels'][name]}, {graph['standings'][name]}"
+            status = f"{graph['labels'][name]}, " * labels + graph["standings"][name]
             status = status.removesuffix(", undecided") + (", untested" if name in untested else "")
             yield "  " * min(depth, MAX_INDENT) + one_line(f"{name} [{status}] {_says(node)}")
             stack += [(child, depth + 1) for child in reversed(about[name])]

@@ -35,6 +35,27 @@ def labelled(nodes: list[Node], edges: list[Edge], ignored: Sequence[str] = ()) 
     }
 
 
+def crux(graph: Graph | None) -> list[Node]:
+    """The argument that gives the thesis its label and, if that answers an attack, the attack.
+
+    Of several it is the latest. A thesis that nobody attacked has none.
+    """
+    if not (graph and graph["cases"]):
+        return []
+    nodes, labels = {node["id"]: node for node in graph["nodes"]}, graph["labels"]
+
+    def attacker(victim: str, label: Label) -> list[Node]:
+        found = (by for by, on in attacks(graph["edges"]) if on == victim and labels[by] == label)
+        return [nodes[id] for id in found][-1:]
+
+    thesis = graph["cases"][0]["root"]
+    if labels[thesis] != "IN":
+        return attacker(thesis, "IN" if labels[thesis] == "OUT" else "UNDECIDED")
+    return [
+        it for attack in attacker(thesis, "OUT") for it in (*attacker(attack["id"], "IN"), attack)
+    ]
+
+
 def _standing(label: Label, attacked: bool) -> Standing:
     if label == "IN":
         return "attacked and held" if attacked else "never attacked"

@@ -84,20 +84,24 @@ def tally(
     field: str = "choice",
     before: Sequence[dict[str, Any]] = (),
     meanings: Mapping[str, str] | None = None,
+    ruling: str | None = None,
 ) -> Tally:
     """Counts `field` over `votes`, each as what `meanings` says that it stands for.
 
     `before` holds earlier votes, to find who changed. Nothing wins a tie, or if most abstain.
+    A `ruling` wins whatever the count, and all who chose otherwise are the dissent.
     """
     cast = {vote["by"]: _ballot_paper(vote, field, meanings or {}) for vote in as_list(votes)}
     groups: dict[str, list[str]] = {option: [] for option in options or ()}
     for seat, vote in cast.items():
         groups.setdefault(vote["choice"], []).append(seat)
+    if ruling:
+        groups.setdefault(ruling, [])
     counts = {choice: len(seats) for choice, seats in groups.items()}
     backed = {choice: n for choice, n in counts.items() if n and choice != ABSTAIN}
     leaders = [choice for choice, n in backed.items() if n == max(backed.values())]
     most_abstain = 2 * counts.get(ABSTAIN, 0) > len(cast)
-    winner = leaders[0] if len(leaders) == 1 and not most_abstain else None
+    winner = ruling or (leaders[0] if len(leaders) == 1 and not most_abstain else None)
     first = {
         vote["by"]: _ballot_paper(vote, field, meanings or {}) for vote in reversed(as_list(before))
     }

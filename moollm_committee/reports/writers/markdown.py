@@ -19,6 +19,7 @@ from moollm_committee.reports.blocks import (
     Round,
     Table,
 )
+from moollm_committee.reports.wording import status_in_words
 from moollm_committee.text import fence_for, one_line, printable
 
 # Only what could be read as syntax is escaped, so that the source stays readable too.
@@ -41,7 +42,7 @@ def write(document: Report) -> str:
 def _document(document: Report) -> Iterator[str]:
     yield f"# {_line(document.title)}"
     facts = {
-        "Status": document.status,
+        "Status": status_in_words(document.status),
         "Date": document.date,
         "Committee": document.committee,
         "Protocol": document.protocol,
@@ -50,10 +51,12 @@ def _document(document: Report) -> Iterator[str]:
     yield _quoted(_prose(document.notice))
     yield f"## {document.kind}"
     yield _cell(document.verdict._replace(strong=True))
+    yield _prose(document.sides)
     yield _prose(document.standing)
     yield _quoted(_block(document.doubts))
-    yield _block(document.recommendation)
     yield from (_quoted(_prose(alert)) for alert in document.alerts)
+    yield _block(document.lead)
+    yield _block(document.recommendation)
     opening = {"Conditions": document.conditions, "The question in full": document.question}
     for heading, block in (*opening.items(), *document.sections.items()):
         if body := _block(block):

@@ -62,6 +62,7 @@ class _Checker:
         for step in self.protocol.all_steps():
             self.step(step, self.locations[step.id])
         self.order()
+        self.shown_parts()
         last = self.protocol.steps[-1]
         if not isinstance(last, Stop) or last.when:
             fix = "End with a stop that has no when, such as: - stop: decided"
@@ -99,6 +100,13 @@ class _Checker:
                 for name in sorted(seen & later):
                     at, fix = (*self.locations[step.id], "sees"), "Remove it, or move the step."
                     self.report(at, f'"{name}" is made only after this step.', fix)
+
+    def shown_parts(self) -> None:
+        stops = (step for step in self.protocol.all_steps() if isinstance(step, Stop))
+        given = {name for stop in stops for name in stop.output.result}
+        for key, parts in (("lead", self.protocol.lead), ("sections", self.protocol.sections)):
+            for heading, path in parts.items():
+                self.known(path.partition(".")[0], (key, heading), given, "a name in the result")
 
     def isolation(self) -> None:
         for n, rule in enumerate(self.protocol.isolation):

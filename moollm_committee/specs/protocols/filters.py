@@ -8,13 +8,15 @@ from typing import Any
 
 from jinja2 import pass_context
 
-from moollm_committee.plain_text import outline, type_of
+from moollm_committee.plain_text import outline, type_of, unmarked
+from moollm_committee.rules.standings import crux
 from moollm_committee.rules.votes import as_list, forms, gist
 from moollm_committee.specs.protocols.sizes import bounded, gathered
 from moollm_committee.text import fold, one_line, slug, title
 
 QUOTED_WORDS = 8
 SHORT_TEXT = 1_000  # Characters that a prompt can afford to say twice.
+HEADLINE = 120  # Characters that leave room for the count and the dissent on a phone's screen.
 # Keys of every scope, which no expression can spell.
 NAMES, FILE_TEXTS, UNSHARED = "seat names", "file texts", "unshared material"
 
@@ -31,10 +33,12 @@ def filters(jinja: Mapping[str, Any]) -> Functions:
         "adding": adding,
         "alternate": alternate,
         "by": lambda replies, seat: _latest(replies, "by", seat),
+        "crux": crux,
         "first": lambda items: next(iter(as_list(items)), None),
         "flatten": lambda lists: [item for items in as_list(lists) for item in as_list(items)],
         "forms": forms,
         "gist": gist,
+        "headline": headline,
         "if_short": lambda text: one_line(text) if len(text) <= SHORT_TEXT else "",
         "index": lambda items, key, field: {it[key]: it[field] for it in as_list(items)},
         "join": join,
@@ -57,6 +61,13 @@ def tests(jinja: Mapping[str, Any]) -> Functions:
         "quoting": quoting,
         "within": lambda items, allowed: all(item in allowed for item in as_list(items)),
     }
+
+
+def headline(text: Any, result: str = "") -> str:
+    """`result: text`. A long text is left out whole, since half a sentence can mislead."""
+    words = unmarked(outline(text))
+    fits = len(words) <= HEADLINE and "\n" not in words
+    return ": ".join(filter(None, [result, words if fits else ""]))
 
 
 def alternate(first: Any, second: Any) -> list[Any]:

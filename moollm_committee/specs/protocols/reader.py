@@ -55,7 +55,7 @@ def read_protocol(document: Document, path: Path) -> Protocol:
         steps=reader.steps(keys.get("steps", []), ("steps",)),
         revise=reader.revision(keys.get("revise", [])),
         output=reader.shared_output,
-        **_given(keys, "purpose", "committee", "rubric", "max_revisions"),
+        **_given(keys, "purpose", "committee", "rubric", "max_revisions", "lead", "sections"),
     )
     if len(reader.locations) > MAX_STEPS:
         document.report(("steps",), f"it has over {MAX_STEPS} steps.", "Use repeat.")

@@ -160,6 +160,9 @@ class Protocol(Struct, frozen=True, omit_defaults=True):
     isolation: tuple[Isolation, ...] = ()
     revise: tuple[Step, ...] = ()
     output: Output = Output()
+    # Parts of the result, such as `plan.steps`, by heading. With no sections, all of it is shown.
+    lead: dict[str, str] = {}
+    sections: dict[str, str] = {}
 
     @property
     def command_inputs(self) -> list[str]:

@@ -168,6 +168,7 @@ OUTPUT: Definition = {
     "folder": text("A template for the folder that receives the files."),
     "files": table("Expressions to write as Markdown, by file name.", text("An expression.")),
 }
+_PART_OF_RESULT = text("A name in the result, or a field of one, such as plan.steps.")
 
 _STEP = {
     "id": text("The step's name, by which later steps see it."),
@@ -270,6 +271,8 @@ PROTOCOL: Definition = {
     "steps": {**_STEP_LIST, "required": True},
     "revise": {**_STEP_LIST, "meta": {"about": "Steps that run when the evaluator says no."}},
     "output": block("What every stop gives, unless it says otherwise.", OUTPUT),
+    "lead": table("What stands under the headline, by heading.", _PART_OF_RESULT),
+    "sections": table("What else a reader is shown of the result, by heading.", _PART_OF_RESULT),
 }
 
 _ALIAS = {

@@ -1,0 +1,37 @@
+"""What a person must read in order to answer a pause."""
+
+from moollm_committee.plain_text import is_blank
+from moollm_committee.record import Entry, Selector
+from moollm_committee.reports.blocks import Block, Code, Fields
+from moollm_committee.reports.disclosure import Disclosure
+from moollm_committee.reports.values import Values
+from moollm_committee.specs.protocols.types import Ask
+
+HEADING = "Before you answer"
+
+
+def material(shown: Disclosure, values: Values) -> Block:
+    """The entries that the pause shows or, if it shows an input too, its own text of them all."""
+    state, pending = shown.state, shown.outcome.checkpoint
+    if not (pending and pending.material):
+        return ""
+    steps = {step.id: step for step in state.plan.protocol.all_steps()}
+    asking = steps[state.rounds[-1].step]
+    assert isinstance(asking, Ask)
+    sees = [it for it in asking.sees if it.name not in ("question", "files")]
+    made = {name for step in steps.values() for name in (step.id, step.name)}
+    if any(it.name not in made for it in sees):
+        return Code(pending.material)
+
+    def heading(entry: Entry) -> str:
+        title = state.rounds[entry.round - 1].title
+        return f"{title}, from {values.name(entry.by)}" if entry.by else title
+
+    entries = (it for seen in sees for it in _selected(shown, seen) if not is_blank(it.value))
+    pairs = [(heading(entry), values.block(entry.value)) for entry in entries]
+    return Fields(pairs) if pairs else pending.material
+
+
+def _selected(shown: Disclosure, selector: Selector) -> list[Entry]:
+    named = [it for it in shown.entries.values() if selector.name in (it.step, it.name)]
+    return [it for it in named if selector.every or it.round == named[-1].round]

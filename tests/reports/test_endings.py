@@ -1,0 +1,163 @@
+"""The top of a record states the true result in plain words, however the run ended."""
+
+import asyncio
+import html
+import re
+import shlex
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from moollm_committee.journal.index import Index
+from moollm_committee.reports.formats import render
+from moollm_committee.reports.summary import summary
+from moollm_committee.reports.writers import terminal
+from moollm_committee.text import one_line
+from tests.support import endings
+from tests.support.browser import browser_page, needs_chromium
+from tests.support.command import write
+from tests.support.endings import ATTACK, BUILD, BUY, ENDINGS, play
+from tests.support.protocols import PROTOCOLS
+
+CODES = r"\b(in_part|bug_fix|no_ship|need_data|IN|OUT|UNDECIDED|Node|Converged|Settled|Tier|Kind)\b"
+
+
+def words(page):
+    return one_line(html.unescape(re.sub(r"(?s)<style.*</style>|<.*?>", " ", page)))
+
+
+def record(state, format="markdown"):
+    return render(state, state.current(is_held=False), format)
+
+
+def tops(state):
+    """What a reader sees first of the page, the Markdown and the terminal's text."""
+    page = re.search(r'(?s)<section id="verdict".*?</section>', record(state, "html"))[0]
+    markdown = record(state).split("\n## ")[1]
+    markdown = re.sub(r"(?m)^>|[\\*]", "", markdown)
+    return words(page), one_line(markdown), one_line(record(state, "text"))
+
+
+def test_every_shipped_protocol_has_its_endings():
+    assert {it.protocol for it in ENDINGS.values()} == {*PROTOCOLS, "evaluate"}
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+async def test_every_view_gives_the_same_plain_result(server, name):
+    ending = ENDINGS[name]
+    state = await play(ending, server)
+
+    assert Index().runs(1)[0].verdict == ending.headline
+    parts = re.split(r" \(|\)$", ending.headline) if state.finished else []
+    in_order = ".*".join(map(re.escape, [*parts, *ending.says]))
+    for top in tops(state):
+        assert re.search(in_order, top, re.IGNORECASE)
+    page, markdown, _ = tops(state)
+    sentences = Counter(re.findall(r"[A-Z][^.:]{20,}\.", page))
+    assert [it for it, n in sentences.items() if n > 1 and "term" not in it] == []
+    assert "Decided" not in page + markdown
+
+    above_the_transcript = words(record(state, "html").partition('id="transcript"')[0])
+    in_short = terminal.write(summary(state.current(is_held=False), state))
+    assert re.findall(CODES, above_the_transcript + in_short) == []
+
+
+async def test_a_ruling_is_the_decision_and_the_majority_is_the_dissent(server):
+    state = await play(ENDINGS["conjecture-criticism: ruling for the one"], server)
+
+    decision = state.outcome.decision
+    assert (decision.winner, [it["choice"] for it in decision.dissent]) == (BUILD, [BUY] * 3)
+    assert f"| {BUY} | 3 |" in record(state) and f"| **{BUILD}** | 1 |" in record(state)
+
+
+async def test_a_headline_that_names_another_choice_is_not_given_the_winners_count(server):
+    protocol = """
+        roles: {members: 5}
+        steps:
+          - {id: votes, ask: members, returns: {correct_answer: choice}}
+          - {id: count, compute: tally, with: {votes: votes}}
+          - {stop: overruled, decision: count, headline: Wait a year}
+        """
+    replies = {"correct_answer": endings.each(BUY, BUY, BUY, BUY, BUILD)}
+    own = endings.Ending(
+        str(write("own.yml", protocol)), "", (), replies, {"options": [BUY, BUILD]}
+    )
+
+    page, *_ = tops(await play(own, server))
+
+    assert page.startswith(f"Wait a year 4 {BUY}, 1 {BUILD} For {BUY}: Maya, Frankie, Joe and Vic.")
+
+
+@pytest.mark.parametrize("name", ["solo: answer", "conjecture-criticism: quick with options"])
+async def test_one_voice_is_not_drawn_as_a_vote(server, name):
+    state = await play(ENDINGS[name], server)
+
+    assert "## The vote" not in record(state) and "Positions" not in record(state, "text")
+
+
+@pytest.mark.parametrize(
+    "name", ["adversarial-planning: disputed", "adversaria: falls", "roberts-rules: defeated"]
+)
+async def test_a_result_that_goes_against_the_idea_is_not_called_accepted(server, name):
+    for top in tops(state := await play(ENDINGS[name], server)):
+        assert "The write-up passed its evaluation" in top and "Accepted" not in top
+    assert "**Status:** finished" in record(state)
+
+
+async def test_a_finding_quotes_its_argument_in_place_of_an_id(server):
+    falls = ENDINGS["adversaria: falls"]
+    finding = {"findings": [{"node": "n7", "meaning": "We would be locked in."}]}
+
+    state = await play(replace(falls, replies=falls.replies | finding), server)
+
+    said = words(record(state, "html")).partition("What the arguments mean ")[2]
+    assert re.match(rf"{ATTACK}[^;]*Adversary; never attacked We would be locked in", said)
+
+
+@pytest.mark.parametrize(
+    ("name", "material", "results"),
+    [
+        ("conjecture-criticism: deadlock", "Hold or concede|Vote again", f"{BUY}, by the chair's"),
+        ("adversarial-proposal: checkpoint", "Proposals, from Proposer B", "No plan"),
+        ("adversarial-planning: approval", "estimated cost", "No plan"),
+    ],
+)
+def test_a_paused_record_has_its_material_and_a_command_that_works(
+    server, committee, name, material, results
+):
+    state = asyncio.run(play(ENDINGS[name], server))
+    for format in ("html", "markdown", "text"):
+        assert re.search(material, record(state, format).partition("Before you answer")[2])
+
+    commands = re.findall(r"committee (resume \w+ --answer \S+)", tops(state)[0])
+    [chosen] = [it for it in commands if it.endswith(("=no", "=running_cost"))]
+    resumed = committee(*shlex.split(chosen))
+    assert resumed.code == 0 and results in resumed.out
+
+
+@needs_chromium
+async def test_the_first_screen_of_a_phone_has_the_result_and_the_dissent(
+    server, project, monkeypatch
+):
+    background = "Our billing system is old, and each release of it breaks an invoice or two. " * 2
+    monkeypatch.setattr(endings, "QUESTION", f"{background[:115]} {endings.QUESTION}")
+    names = [
+        "adversarial-committee: escalated",
+        "quick: tie",
+        "roberts-rules: tie",
+        "conjecture-criticism: ruling for the one",
+    ]
+    lowest = "all => Math.max(...all.map(it => it.getBoundingClientRect().bottom))"
+    too_wide = "all => all.filter(it => it.scrollWidth > it.clientWidth).length"
+
+    async with browser_page() as page:
+        await page.set_viewport_size({"width": 390, "height": 720})
+        for name in names:
+            state = await play(ENDINGS[name], server)
+            await page.goto(write(project / f"{state.id}.html", record(state, "html")).as_uri())
+
+            result = page.locator("#verdict :is(.answer, .sides, .standing)")
+            assert await result.count() == 3
+            assert await result.evaluate_all(lowest) <= 720
+            assert await page.locator("html, .wide").evaluate_all(too_wide) == 0
