@@ -243,8 +243,8 @@ output:
   deliberation: {recommendation: verdict.summary}
   result:
     claim: graph.nodes[0].text
-    deciding_argument: graph | crux | first
-    answered_attack: (graph | crux)[1]
+    deciding_argument: standing | crux | first
+    answered_attack: (standing | crux)[1]
     findings: verdict.findings
     opposite_case: >-
       {'label': graph.labels[graph.cases[1].root], 'standing': graph.standings[graph.cases[1].root],

@@ -238,9 +238,9 @@ steps:
       title: *title
   - stop: reconciled
     note: >-
-      It reconciles two proposals that differed.
       {% if feedback | length < 2 %}The plan has no feedback from
-      {{ proposers | reject('in', feedback | map(attribute='by')) | map('name') | join(' or ') }}.{% endif %}
+      {{ proposers | reject('in', feedback | map(attribute='by')) | map('name') | join(' or ') }}.
+      {% else %}It reconciles two proposals that differed.{% endif %}
 
 lead: {The plan: final_plan.title}
 sections:

@@ -147,6 +147,7 @@ steps:
 lead: {What was estimated: scale.measure}
 sections:
   Outside the middle half: outliers
+  The median, round by round: median_by_round
 
 output:
   headline: >-

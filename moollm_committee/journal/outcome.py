@@ -194,8 +194,9 @@ class Outcome(Struct, frozen=True):
         """Its answer and its count, as one line."""
         names = names or Names()
         answer, count = self.answer(names), self.count(names)
-        line = f"{answer} ({count})" if count else answer
-        return line if self.finished else line and f"so far {line}"
+        if answer and not self.finished:
+            answer += " so far"
+        return f"{answer} ({count})" if count else answer
 
     def count(self, names: Names) -> str:
         if not (decision := self.decision) or decision.is_one_voice:

@@ -15,11 +15,10 @@ def material(shown: Disclosure, values: Values) -> Block:
     state, pending = shown.state, shown.outcome.checkpoint
     if not (pending and pending.material):
         return ""
-    steps = {step.id: step for step in state.plan.protocol.all_steps()}
-    asking = steps[state.rounds[-1].step]
-    assert isinstance(asking, Ask)
+    steps, path = list(state.plan.protocol.all_steps()), str(pending.place).rpartition("/")[0]
+    [asking] = (step for step in steps if isinstance(step, Ask) and step.path == path)
     sees = [it for it in asking.sees if it.name not in ("question", "files")]
-    made = {name for step in steps.values() for name in (step.id, step.name)}
+    made = {name for step in steps for name in (step.id, step.name)}
     if any(it.name not in made for it in sees):
         return Code(pending.material)
 

@@ -75,7 +75,7 @@ def _verdict(outcome: Outcome, values: Values) -> Cell:
 def _sides(outcome: Outcome, values: Values) -> str:
     sides = wording.sides(outcome, values.names)
     if outcome.decision and not outcome.finished:
-        return f"The vote is {outcome.headline(values.names)}. {sides}".strip()
+        return f"The vote is {outcome.headline(values.names)}.\n{sides}".strip()
     return sides
 
 

@@ -7,7 +7,7 @@ from moollm_committee.journal.outcome import Outcome, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, type_of, unmarked
 from moollm_committee.reports import wording
-from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Prose, Quote, Table
+from moollm_committee.reports.blocks import Block, Cell, Fields, Items, Prose, Table
 from moollm_committee.reports.values import Values
 from moollm_committee.rules.votes import ABSTAIN
 from moollm_committee.specs.protocols.types import RESULT_KEYS, Protocol
@@ -121,8 +121,8 @@ def _voices(votes: list[Vote], outcome: Outcome, values: Values) -> Block:
     voices: list[tuple[str, Block]] = []
     for vote in votes:
         cell = values.vote(vote)
-        who = ", ".join(filter(None, [f"{values.name(vote['seat'])}: {cell.text}", cell.note]))
-        voices.append(("", Quote(Prose(vote["reason"]), who) if vote["reason"] else who))
+        who = f"{values.name(vote['seat'])} ({', '.join(filter(None, [cell.text, cell.note]))})"
+        voices.append((who, Prose(vote["reason"])) if vote["reason"] else ("", who))
     if voices and outcome.evaluation and outcome.evaluation.checked:
         voices.append(("", "These are members' own words, and were not checked."))
     return Fields(voices) if voices else ""

@@ -48,7 +48,7 @@ def sides(outcome: Outcome, names: Names) -> str:
     in_order = sorted(
         filter(None, groups), key=lambda side: (side == _SIDES[ABSTAIN], side != "For")
     )
-    return " ".join(f"{side}: {_and(groups[side])}." for side in in_order)
+    return "\n".join(f"{side}: {_and(groups[side])}." for side in in_order)
 
 
 def _and(names: Sequence[str]) -> str:
@@ -113,9 +113,11 @@ def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
         yield f"Code could not find {plural(missing, 'quotation')} that the result gives."
     if outcome.simulated:
         yield "One model played every member in one call, so these are not independent votes."
+    missed: dict[tuple[str, str], dict[str, None]] = {}
     for absent in outcome.absent:
-        name = names.get(absent.seat, absent.seat)
-        yield f"{name} was absent from {title(absent.step).lower()}: {absent.reason}"
+        missed.setdefault((absent.seat, absent.reason), {})[title(absent.step).lower()] = None
+    for (seat, reason), steps in missed.items():
+        yield f"{names.get(seat, seat)} was absent from {_and(list(steps))}: {reason}"
 
 
 def obstacles(outcome: Outcome) -> Iterator[str]:

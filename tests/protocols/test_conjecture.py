@@ -99,7 +99,7 @@ def test_after_three_rounds_a_deadlock_goes_to_the_user(decide, server, committe
     assert sum("Vote again" in task(seen) for seen in server.requests) == 3 * 3
     assert paused.json["pending"]["material"].count("reason:") == 3
     outcome = committee("resume", "last", "--answer", "winner=Morale", "--json").json
-    assert outcome["decision"]["winner"] is None
+    assert outcome["decision"]["winner"] == "Plan 2"
     assert "Decision: Plan 2, by the chair's ruling" in committee("show", "last").out
 
 

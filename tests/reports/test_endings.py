@@ -13,6 +13,7 @@ from moollm_committee.journal.index import Index
 from moollm_committee.reports.formats import render
 from moollm_committee.reports.summary import summary
 from moollm_committee.reports.writers import terminal
+from moollm_committee.specs.protocols import expressions
 from moollm_committee.text import one_line
 from tests.support import endings
 from tests.support.browser import browser_page, needs_chromium
@@ -21,6 +22,7 @@ from tests.support.endings import ATTACK, BUILD, BUY, ENDINGS, play
 from tests.support.protocols import PROTOCOLS
 
 CODES = r"\b(in_part|bug_fix|no_ship|need_data|IN|OUT|UNDECIDED|Node|Converged|Settled|Tier|Kind)\b"
+SCRIPTED = "The term|The fee is known"  # Every long reply has these.
 
 
 def words(page):
@@ -54,8 +56,8 @@ async def test_every_view_gives_the_same_plain_result(server, name):
     for top in tops(state):
         assert re.search(in_order, top, re.IGNORECASE)
     page, markdown, _ = tops(state)
-    sentences = Counter(re.findall(r"[A-Z][^.:]{20,}\.", page))
-    assert [it for it, n in sentences.items() if n > 1 and "term" not in it] == []
+    sentences = Counter(re.findall(r"[A-Z][^.:]{20,}[.:]", page))
+    assert [it for it, n in sentences.items() if n > 1 and not re.search(SCRIPTED, it)] == []
     assert "Decided" not in page + markdown
 
     above_the_transcript = words(record(state, "html").partition('id="transcript"')[0])
@@ -87,6 +89,36 @@ async def test_a_headline_that_names_another_choice_is_not_given_the_winners_cou
     page, *_ = tops(await play(own, server))
 
     assert page.startswith(f"Wait a year 4 {BUY}, 1 {BUILD} For {BUY}: Maya, Frankie, Joe and Vic.")
+
+
+async def test_each_voter_is_named_above_their_words(server):
+    state = await play(ENDINGS["vote: tie"], server)
+
+    assert f"Reasons Maya ({BUY}, 70% sure) I vote" in words(record(state, "html"))
+
+
+@pytest.mark.parametrize(
+    ("text", "headline"),
+    [
+        ("Use **`a_b`** *now*", "Plan: Use a_b now"),
+        ("Keep 2*3*4 in src/*.py and lib/*.py", "Plan: Keep 2*3*4 in src/*.py and lib/*.py"),
+        ("Go\n- unless it rains", "Plan"),
+        (f"Go {'far ' * 30}unless it rains", "Plan"),
+        (None, "Plan"),
+    ],
+)
+def test_a_headline_has_a_text_whole_and_plain_or_not_at_all(text, headline):
+    assert expressions.render("{{ text | headline('Plan') }}", {"text": text}.get) == headline
+
+
+def test_a_part_that_the_result_lacks_is_refused(committee):
+    write(
+        "own.yml", "roles: {a: 1}\nsteps: [{stop: done, result: question}]\nlead: {Q: questoin.x}"
+    )
+
+    problem = committee.ask("--protocol", "own.yml").err
+
+    assert 'own.yml:3: "questoin" is not a name in the result' in problem and "question" in problem
 
 
 @pytest.mark.parametrize("name", ["solo: answer", "conjecture-criticism: quick with options"])

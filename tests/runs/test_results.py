@@ -29,7 +29,7 @@ def test_a_small_estimate_keeps_its_figures(unit, median, committee, server):
     }
     options = on(server, protocol="delphi", inputs={"tolerance": unit})
     result = moollm_committee.deliberate("How often?", **options).data["result"]
-    assert (result["headline"], result["outcome"]) == (f"{median} a day", "not_converged")
+    assert result["headline"].startswith(f"No consensus, around {median} a day: ")
     assert all(f"{median} a day" in record and "2e-" not in record for record in shown(committee))
 
 

@@ -213,7 +213,7 @@ def _debates(protocol):
             split, replies=split.replies | {"choice": "no"}, says=("departs from the vote",)
         ),
         "one absent": replace(
-            split, headline="yes (3 yes, 1 no)", says=("Dissent: Maya.", "Vic was absent"),
+            split, headline="yes (3 yes, 1 no)", says=("Dissent: Maya.", "Vic was absent from opening"),
             fault="I would rather not.", at="Vic",
         ),
     }  # fmt: skip
@@ -311,12 +311,11 @@ def _arguments(protocol):
     built = arguing("For now, the claim stands", ("no verdict",), contest(0, 0), phase="steelman")
     return {
         "stands": arguing(
-            "The claim stands", ("The deciding argument, from Advocate", ANSWER, "The attack", ATTACK),
-            contest(1, 1),
+            "The claim stands", ("from Advocate", ANSWER, "The attack", ATTACK), contest(1, 1)
         ),
         "falls": falls,
         "undecided": arguing(
-            "The claim is undecided", ("The deciding argument", ATTACK), contest(1, 0, "contradicts")
+            "The claim is undecided", (ATTACK,), contest(1, 0, "contradicts")
         ),
         "untested": arguing("For now, the claim stands", ("no turn", ANSWER), contest(2, 2)),
         "steelman": built,
@@ -441,23 +440,23 @@ def _unfinished(usual, last, so_far=""):
     late = replace(usual, headline=so_far, at=last)
     return {
         "failed": replace(late, says=("Failed", "Bad key."), fault=Status(401, "Bad key.")),
-        "interrupted": replace(late, says=("Interrupted", "committee resume"), fault=Stall()),
+        "interrupted": replace(late, says=("Nothing is lost.", "committee resume"), fault=Stall()),
         "capped": replace(
-            usual, headline="", says=("Paused.", "cap of 0"),
+            usual, headline="", says=("cap of 0", "committee resume"),
             options=usual.options | {"max_calls": 0},
         ),
     }  # fmt: skip
 
 
 def _all():
-    counted = "so far yes (3 yes, 2 no)"
+    counted = "yes so far (3 yes, 2 no)"
     for protocol, endings, *cut in [
         ("adversarial-committee", _debates, "recommendation", counted),
         ("quick", _debates, "recommendation", counted),
         ("vote", _polls, "correct_answer"),
         ("pool-facts", _polls, "reason"),
         ("solo", _alone, "reason"),
-        ("roberts-rules", _meetings, "recommendation", "so far yes (4 yes, 1 no)"),
+        ("roberts-rules", _meetings, "recommendation", "yes so far (4 yes, 1 no)"),
         ("conjecture-criticism", _conjectures, "why_it_wins"),
         ("adversaria", _arguments, "summary"),
         ("delphi", _estimates, "recommendation"),

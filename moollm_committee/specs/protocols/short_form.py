@@ -55,7 +55,8 @@ def expand(document: Document, frame: Document) -> None:
     block["steps"] = [{k: v for k, v in step.items() if k != "votes"} for step, _ in steps]
     lines = {("steps", index, "steps", n): document.line(at) for n, (_, at) in enumerate(steps)}
     # The frame's inputs and its result are about the rounds that have just been replaced.
-    kept = {k: v for k, v in frame.data.items() if k not in ("protocol", "purpose", "inputs")}
+    replaced = ("protocol", "purpose", "inputs", "sections")
+    kept = {k: v for k, v in frame.data.items() if k not in replaced}
     kept["output"].get("result", {}).pop("settlement", None)
     document.rewrite(kept | {"roles": roles}, dict(lines.items()), {})
 
