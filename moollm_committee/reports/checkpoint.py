@@ -1,6 +1,8 @@
 """What a person must read in order to answer a pause."""
 
-from moollm_committee.plain_text import is_blank
+from collections.abc import Container
+
+from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry, Selector
 from moollm_committee.reports.blocks import Block, Code, Fields
 from moollm_committee.reports.disclosure import Disclosure
@@ -10,8 +12,11 @@ from moollm_committee.specs.protocols.types import Ask
 HEADING = "Before you answer"
 
 
-def material(shown: Disclosure, values: Values) -> Block:
-    """The entries that the pause shows or, if it shows an input too, its own text of them all."""
+def material(shown: Disclosure, values: Values, without: Container[str] = ()) -> Block:
+    """The entries that the pause shows or, if it shows an input too, its own text of them all.
+
+    Values of the types in `without` are drawn elsewhere.
+    """
     state, pending = shown.state, shown.outcome.checkpoint
     if not (pending and pending.material):
         return ""
@@ -27,7 +32,11 @@ def material(shown: Disclosure, values: Values) -> Block:
         return f"{title}, from {values.name(entry.by)}" if entry.by else title
 
     entries = (it for seen in sees for it in _selected(shown, seen) if not is_blank(it.value))
-    pairs = [(heading(entry), values.block(entry.value)) for entry in entries]
+    pairs = [
+        (heading(entry), values.block(entry.value))
+        for entry in entries
+        if type_of(entry.value) not in without
+    ]
     return Fields(pairs) if pairs else pending.material
 
 

@@ -16,6 +16,7 @@ from moollm_committee.reports.position_changes import movement
 from moollm_committee.reports.transcript import numbered_rounds
 from moollm_committee.reports.values import Values
 from moollm_committee.rules.votes import gist
+from moollm_committee.seat_names import Names
 from moollm_committee.text import one_line, plural, title
 
 TITLE_LENGTH = 200
@@ -41,13 +42,13 @@ def compose(shown: Disclosure) -> Report:
         committee=state.plan.committee_name,
         protocol=state.plan.protocol.name,
         verdict=_verdict(outcome, values),
-        sides=_sides(outcome, values),
+        sides=wording.sides(outcome, values.names) if outcome.finished else "",
         standing=_standing(shown),
         doubts=_doubts(outcome),
         lead=memo.lead(outcome, state.plan.protocol, values),
         recommendation=memo.recommendation(outcome, state, values),
         conditions=memo.conditions(outcome, values),
-        alerts=[*wording.obstacles(outcome), *wording.warnings(outcome, values.names)],
+        alerts=list(_alerts(outcome, values.names)),
         sections=dict(_sections(shown, values)),
         rounds=list(numbered_rounds(shown, values, brief=True)),
         notice=shown.notice,
@@ -72,18 +73,18 @@ def _verdict(outcome: Outcome, values: Values) -> Cell:
     return Cell(text.capitalize() if text.islower() else text, outcome.count(values.names), tone)
 
 
-def _sides(outcome: Outcome, values: Values) -> str:
-    sides = wording.sides(outcome, values.names)
+def _alerts(outcome: Outcome, names: Names) -> Iterator[str]:
+    yield from wording.obstacles(outcome)
     if outcome.decision and not outcome.finished:
-        return f"The vote is {outcome.headline(values.names)}.\n{sides}".strip()
-    return sides
+        yield f"The vote is {outcome.headline(names)}.\n{wording.sides(outcome, names)}".strip()
+    yield from wording.warnings(outcome, names)
 
 
 def _sections(shown: Disclosure, values: Values) -> Iterator[tuple[str, Block]]:
     typed: dict[str | None, list[Entry]] = {}
     for entry in shown.entries.values():
         typed.setdefault(type_of(entry.value), []).append(entry)
-    if material := checkpoint.material(shown, values):
+    if material := checkpoint.material(shown, values, without=_FIGURES):
         yield checkpoint.HEADING, material
     yield from memo.case(shown.outcome, values)
     yield from _vote(shown.outcome, values)
@@ -123,7 +124,8 @@ def _vote(outcome: Outcome, values: Values) -> Iterator[tuple[str, Block]]:
         groups: dict[str, list[str]] = {}
         for seat, position in outcome.deliberation.positions.items():
             groups.setdefault(position["choice"], []).append(seat)
-        yield "The vote", values.tally(decision.winner, decision.counts, groups)
+        winner = decision.winner if outcome.follows_the_vote else None
+        yield "The vote", values.tally(winner, decision.counts, groups)
 
 
 def _seats(shown: Disclosure) -> Table:

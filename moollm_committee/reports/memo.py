@@ -106,7 +106,7 @@ def _dissent(outcome: Outcome, values: Values) -> Iterator[tuple[str, Block]]:
     """In each voter's own words, which no clerk has touched."""
     assert outcome.decision
     votes = outcome.decision.dissent
-    groups = {"Dissent": votes}
+    groups = {"Dissent" if outcome.follows_the_vote else "The minority": votes}
     if outcome.decision.winner is None:
         groups = {
             "What those who abstained need": [it for it in votes if it["choice"] == ABSTAIN],

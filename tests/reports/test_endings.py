@@ -10,8 +10,10 @@ from dataclasses import replace
 import pytest
 
 from moollm_committee.journal.index import Index
+from moollm_committee.reports.blocks import Round
+from moollm_committee.reports.disclosure import disclose
 from moollm_committee.reports.formats import render
-from moollm_committee.reports.summary import summary
+from moollm_committee.reports.summary import with_transcript
 from moollm_committee.reports.writers import terminal
 from moollm_committee.specs.protocols import expressions
 from moollm_committee.text import one_line
@@ -38,7 +40,18 @@ def tops(state):
     page = re.search(r'(?s)<section id="verdict".*?</section>', record(state, "html"))[0]
     markdown = record(state).split("\n## ")[1]
     markdown = re.sub(r"(?m)^>|[\\*]", "", markdown)
-    return words(page), one_line(markdown), one_line(record(state, "text"))
+    blocks = with_transcript(disclose(state, state.current(is_held=False)))
+    text = terminal.write(it for it in blocks if not isinstance(it, Round))
+    return words(page), one_line(markdown), one_line(text)
+
+
+def lacking(text, parts):
+    """The first of these that does not come after the one before it."""
+    for part in parts:
+        _, found, text = text.lower().partition(part.lower())
+        if not found:
+            return part
+    return None
 
 
 def test_every_shipped_protocol_has_its_endings():
@@ -52,17 +65,15 @@ async def test_every_view_gives_the_same_plain_result(server, name):
 
     assert Index().runs(1)[0].verdict == ending.headline
     parts = re.split(r" \(|\)$", ending.headline) if state.finished else []
-    in_order = ".*".join(map(re.escape, [*parts, *ending.says]))
-    for top in tops(state):
-        assert re.search(in_order, top, re.IGNORECASE)
-    page, markdown, _ = tops(state)
+    page, markdown, text = tops(state)
+    for top in (page, markdown, text):
+        assert lacking(top, [*filter(None, parts), *ending.says]) is None
     sentences = Counter(re.findall(r"[A-Z][^.:]{20,}[.:]", page))
     assert [it for it, n in sentences.items() if n > 1 and not re.search(SCRIPTED, it)] == []
     assert "Decided" not in page + markdown
 
     above_the_transcript = words(record(state, "html").partition('id="transcript"')[0])
-    in_short = terminal.write(summary(state.current(is_held=False), state))
-    assert re.findall(CODES, above_the_transcript + in_short) == []
+    assert re.findall(CODES, above_the_transcript + text) == []
 
 
 async def test_a_ruling_is_the_decision_and_the_majority_is_the_dissent(server):
@@ -86,9 +97,10 @@ async def test_a_headline_that_names_another_choice_is_not_given_the_winners_cou
         str(write("own.yml", protocol)), "", (), replies, {"options": [BUY, BUILD]}
     )
 
-    page, *_ = tops(await play(own, server))
+    page, *_ = tops(state := await play(own, server))
 
     assert page.startswith(f"Wait a year 4 {BUY}, 1 {BUILD} For {BUY}: Maya, Frankie, Joe and Vic.")
+    assert f"| {BUY} | 4 |" in record(state) and "## Dissent" not in record(state)
 
 
 async def test_each_voter_is_named_above_their_words(server):
@@ -166,6 +178,14 @@ def test_a_paused_record_has_its_material_and_a_command_that_works(
     [chosen] = [it for it in commands if it.endswith(("=no", "=running_cost"))]
     resumed = committee(*shlex.split(chosen))
     assert resumed.code == 0 and results in resumed.out
+
+
+async def test_a_pause_shows_private_material_only_on_request(server):
+    state = await play(ENDINGS["adversarial-proposal: second checkpoint"], server)
+
+    whole = render(state, state.outcome, "markdown", private=True).partition("## Transcript")[0]
+    assert "You found the cause." in whole and "You found the cause." not in record(state)
+    assert "Synthesis, from Synthesizer C" in record(state)
 
 
 @needs_chromium

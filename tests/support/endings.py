@@ -213,7 +213,7 @@ def _debates(protocol):
             split, replies=split.replies | {"choice": "no"}, says=("departs from the vote",)
         ),
         "one absent": replace(
-            split, headline="yes (3 yes, 1 no)", says=("Dissent: Maya.", "Vic was absent from opening"),
+            split, headline="yes (3 yes, 1 no)", says=("Dissent: Maya.", "Vic was absent from"),
             fault="I would rather not.", at="Vic",
         ),
     }  # fmt: skip
@@ -372,6 +372,7 @@ def _proposals(protocol):
             protocol, "", ("Paused.", "Go on to the synthesis?", "--answer proceed=yes"),
             differ, asks,
         ),
+        "second checkpoint": Ending(protocol, "", ("Send the reviews",), differ, asks, [go]),
         "declined": Ending(protocol, declined, ("not reconciled",), differ, asks, [stop]),
         "declined later": Ending(protocol, declined, ("a draft",), differ, asks, [go, stop]),
         "escalated": replace(reconciled, passes=False, says=("Escalated to you",)),
