@@ -67,7 +67,7 @@ def test_code_counts_the_vote_whatever_the_clerk_writes(committee, server):
     }
     shown = committee("show", "last").out
     assert shown.index("Decision: yes (4 yes, 1 no)") < shown.index("It was unanimous.")
-    assert '"Maya says so." (Maya: no' in shown
+    assert "Maya (no, 100% sure): Maya says so." in shown
     assert "departs from the vote" in shown
 
 
