@@ -20,6 +20,7 @@ class Started(_Event, frozen=True):
     shared_rounds: int | None = None  # A fork reuses no call from a later round than this.
     # What the chair did during the parent run, and the round before which it is done again.
     script: "tuple[tuple[int, Calibrated | Reseated | Entered], ...]" = ()
+    trial: str | None = None  # What a fork that calibration made is to try, in a few words.
 
 
 class Began(_Event, frozen=True):
@@ -100,6 +101,12 @@ class Entered(_Event, frozen=True):
     entry: Entry
 
 
+class Aside(_Event, frozen=True):
+    """The chair's question to one seat, or its answer. It is no part of the run's record."""
+
+    entry: Entry
+
+
 class Absent(_Event, frozen=True):
     """A turn that failed, and that its step went on without."""
 
@@ -171,7 +178,7 @@ class Ended(_Event, frozen=True):
 Event = (
     Started | Began | Seated | Requested | Replied | Entered | Absent | Answered | Launched | Exited
     | Noted | Calibrated | Reseated | Capped | Claimed | Resumed | Ended | Settled | LookedUp
-    | Indexed
+    | Indexed | Aside
 )  # fmt: skip
 
 

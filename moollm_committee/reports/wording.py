@@ -1,11 +1,11 @@
 """What every view of a run says, whatever its format."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 
-from moollm_committee.journal.outcome import Outcome, Pending, Spending, Vote
+from moollm_committee.journal.outcome import Outcome, Spending, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import citations_in, money
+from moollm_committee.reports import resuming
 from moollm_committee.rules.votes import ABSTAIN, label
 from moollm_committee.seat_names import Names
 from moollm_committee.specs.rubric import Rubric
@@ -126,19 +126,7 @@ def obstacles(outcome: Outcome) -> Iterator[str]:
         yield "\n".join(map(str.strip, f"{error.message}\n{error.remedy}".splitlines()))
     elif outcome.status in ("paused", "interrupted"):
         why = outcome.obstacle or "Nothing is lost."
-        yield f"{why}\n{_way_on(f'committee resume {outcome.run}', outcome.checkpoint)}"
-
-
-def _way_on(resume: str, pending: Pending | None) -> str:
-    """For a checkpoint, a command for each choice of the first field that offers any."""
-    if not pending:
-        return f"Go on with: {resume}"
-    fields = pending.schema["properties"]
-    for name, field in fields.items():
-        if choices := ["yes", "no"] if field["type"] == "boolean" else field.get("enum"):
-            commands = (f"  {resume} --answer {shlex.quote(f'{name}={it}')}" for it in choices)
-            return "\n".join(["Answer with one of:", *commands])
-    return f"Answer with: {resume} {' '.join(f'--answer {name}=...' for name in fields)}"
+        yield f"{why}\n{resuming.advice(outcome)}"
 
 
 def shortfalls(outcome: Outcome, rubric: Rubric | None) -> list[str]:
