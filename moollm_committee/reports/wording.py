@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from moollm_committee.journal.outcome import Outcome, Spending
+from moollm_committee.journal.outcome import Outcome, Spending, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import citations_in, money
 from moollm_committee.reports import resuming
-from moollm_committee.rules.votes import ABSTAIN
+from moollm_committee.rules.votes import ABSTAIN, label
 from moollm_committee.seat_names import Names
 from moollm_committee.specs.rubric import Rubric
 from moollm_committee.text import number, plural, title
@@ -16,35 +16,83 @@ SMALL_MODEL = (
     "with --model, or with: committee config model NAME"
 )
 
-PROSE = ("statement", "reason", "speech")  # Fields that are simply what the seat says.
+PROSE = ("statement", "reason", "speech", "meaning")  # Fields that are simply what the seat says.
 
 _STANDINGS = {
-    "decided": "Decided, and not graded.",
+    "decided": "The result was not graded.",
     "escalated": "Escalated: a person should look at this.",
     "failed": "Failed before it finished.",
     "interrupted": "Interrupted before it finished.",
     "paused": "Paused.",
     "running": "Still running.",
 }
+_SIDES = {"yes": "For", "no": "Against", ABSTAIN: "Abstained"}
+
+
+def status_in_words(status: str) -> str:
+    """Beside a tie or a defeat, "decided" and "accepted" would say the opposite."""
+    return "finished" if status in ("accepted", "decided") else status
+
+
+def sides(outcome: Outcome, names: Names) -> str:
+    """Who did not back the answer or, if the vote gave none, who backed what."""
+    if not outcome.decision or outcome.decision.is_one_voice:
+        return ""
+    groups: dict[str, list[str]] = {}
+    for seat, vote in outcome.deliberation.positions.items():
+        choice = vote["choice"]
+        side = _SIDES.get(choice, f"For {names.of(choice)}")
+        if outcome.follows_the_vote and choice != ABSTAIN:
+            side = "" if choice == outcome.decision.winner else "Dissent"
+        groups.setdefault(side, []).append(names.get(seat, seat))
+    in_order = sorted(
+        filter(None, groups), key=lambda side: (side == _SIDES[ABSTAIN], side != "For")
+    )
+    return "\n".join(f"{side}: {_and(groups[side])}." for side in in_order)
+
+
+def _and(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def position(vote: Vote) -> str:
+    return in_words(label(vote))
+
+
+def in_words(position: str) -> str:
+    """A position's label, without the code for its stance."""
+    return position.replace("(need_data)", "(need data)")
 
 
 def standing(outcome: Outcome) -> str:
-    """A run's status as a sentence, with its grade and the committee's own confidence."""
-    status, grade = outcome.status, outcome.evaluation
+    """The ending's note, and under it the run's status, grade and own confidence."""
+    status, grade, note = outcome.status, outcome.evaluation, outcome.result.get("note")
     text = _STANDINGS.get(status, "")
+    if status == "decided" and not outcome.decision and not has_recommendation(outcome):
+        text = ""  # There was nothing to grade.
     if grade and (status == "accepted" or (status == "escalated" and not grade.passed)):
         mark = grade.threshold
         score = f"{total(grade.weighted_total, mark)} against a pass mark of {mark:g}"
-        text = f"Accepted by the evaluator: {score}, on attempt {grade.attempts}."
+        # Under "The claim falls" or "Undecided", a bare "Accepted" would read as the result.
+        is_plain = outcome.is_only_a_grade or (
+            outcome.follows_the_vote and "headline" not in outcome.result
+        )
+        passed = "Accepted by the evaluator" if is_plain else "The write-up passed its evaluation"
+        text = f"{passed}: {score}, on attempt {grade.attempts}."
         if status == "escalated":
             best = f"the best of {grade.attempts} attempts" if grade.attempts > 1 else "it"
             text = f"Escalated to you: {best} scored {score}."
             if grade.vetoed:
                 text = f"Escalated to you: {best} {vetoes(grade.vetoed)}, and scored {score}."
-    sure = percent(outcome.deliberation.confidence)
-    return " ".join(
-        filter(None, [text, outcome.result.get("note"), sure and f"Confidence {sure}."])
-    )
+    if sure := percent(outcome.deliberation.confidence):
+        text = f"{text} Confidence {sure}.".strip()
+    return "\n".join(filter(None, [note, text]))
+
+
+def has_recommendation(outcome: Outcome) -> bool:
+    """One that says more than the ending's note does."""
+    recommendation = outcome.deliberation.recommendation
+    return bool(recommendation) and recommendation != outcome.result.get("note")
 
 
 def vetoes(criteria: Sequence[str]) -> str:
@@ -65,9 +113,11 @@ def warnings(outcome: Outcome, names: Names) -> Iterator[str]:
         yield f"Code could not find {plural(missing, 'quotation')} that the result gives."
     if outcome.simulated:
         yield "One model played every member in one call, so these are not independent votes."
+    missed: dict[tuple[str, str], dict[str, None]] = {}
     for absent in outcome.absent:
-        name = names.get(absent.seat, absent.seat)
-        yield f"{name} was absent from {title(absent.step).lower()}: {absent.reason}"
+        missed.setdefault((absent.seat, absent.reason), {})[title(absent.step).lower()] = None
+    for (seat, reason), steps in missed.items():
+        yield f"{names.get(seat, seat)} was absent from {_and(list(steps))}: {reason}"
 
 
 def obstacles(outcome: Outcome) -> Iterator[str]:

@@ -20,6 +20,7 @@ from moollm_committee.reports.blocks import (
     Round,
     Table,
 )
+from moollm_committee.reports.wording import status_in_words
 from moollm_committee.reports.writers import markdown_text
 from moollm_committee.reports.writers.markdown_text import joined as _joined
 from moollm_committee.reports.writers.markdown_text import line as _line
@@ -35,7 +36,7 @@ def write(document: Report) -> str:
 def _document(document: Report) -> Iterator[str]:
     yield f"# {_line(document.title)}"
     facts = {
-        "Status": document.status,
+        "Status": status_in_words(document.status),
         "Date": document.date,
         "Committee": document.committee,
         "Protocol": document.protocol,
@@ -44,10 +45,12 @@ def _document(document: Report) -> Iterator[str]:
     yield _quoted(_prose(document.notice))
     yield f"## {document.kind}"
     yield _cell(document.verdict._replace(strong=True))
+    yield _prose(document.sides)
     yield _prose(document.standing)
     yield _quoted(_block(document.doubts))
-    yield _block(document.recommendation)
     yield from (_quoted(_prose(alert)) for alert in document.alerts)
+    yield _block(document.lead)
+    yield _block(document.recommendation)
     opening = {"Conditions": document.conditions, "The question in full": document.question}
     for heading, block in (*opening.items(), *document.sections.items()):
         if body := _block(block):
