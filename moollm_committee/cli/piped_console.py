@@ -15,12 +15,14 @@ from moollm_committee.engine.schemas import describe
 from moollm_committee.errors import CommitteeError, InputError
 from moollm_committee.journal.outcome import EXIT_CODES, Pending
 from moollm_committee.reports import asides
+from moollm_committee.reports.checkpoint import for_the_chair
 from moollm_committee.reports.transcript import absence, by_round, contribution
 from moollm_committee.reports.values import Values
 from moollm_committee.reports.writers import terminal
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run
 from moollm_committee.text import decode, printable
+from moollm_committee.tui.commands import overview
 from moollm_committee.tui.commands.dispatch import execute
 from moollm_committee.tui.commands.drafts import FileDraft
 from moollm_committee.tui.commands.registry import Quit
@@ -57,7 +59,7 @@ class Lines:
         if run:
             self.show(literal(f"Run {run.id}"))
             if replay:
-                self.show(literal(run.state.plan.question))
+                self.show(overview.subject(run.state.plan))
                 values = Values(run.state)
                 for began, entries, absences in by_round(run.state, private=True):
                     turns = (contribution(entry, values) for entry in entries)
@@ -69,8 +71,9 @@ class Lines:
 
     async def consult(self, run: Run, pending: Pending) -> bool:
         example = " ".join(f"{name}=..." for name in pending.schema["properties"])
-        asked = [pending.material, pending.prompt, describe(pending.schema)]
-        self.show(literal("\n".join(["", *filter(None, asked), f"Write: ANSWER {example}"])))
+        asked = [pending.prompt, describe(pending.schema), f"Write: ANSWER {example}"]
+        material = terminal.draw(for_the_chair(run.state, run.outcome))
+        self.show("", material, literal("\n".join(asked)))
         return False
 
     async def confirm(self, question: str) -> bool:

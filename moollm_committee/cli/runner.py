@@ -20,11 +20,11 @@ from moollm_committee.models.catalog import EMBEDDED
 from moollm_committee.options import BudgetOptions, only
 from moollm_committee.plain_text import outline
 from moollm_committee.reports import resuming
+from moollm_committee.reports.checkpoint import for_the_chair
 from moollm_committee.reports.formats import render
 from moollm_committee.reports.saving import with_record
 from moollm_committee.reports.summary import summary
 from moollm_committee.reports.writers import terminal
-from moollm_committee.reports.writers.indenting import KeepIndent
 from moollm_committee.runs import Client, Outcome, Run, RunOptions
 from moollm_committee.specs.plan import Plan
 from moollm_committee.text import printable, title
@@ -124,8 +124,8 @@ def _answer(run: Run, outcome: Outcome) -> bool:
     """Asks the person at the terminal, if the run waits for an answer."""
     if not (pending := outcome.checkpoint):
         return False
-    asked = KeepIndent(terminal.literal(f"\n{pending.material}\n"))
-    show(asked, terminal.literal(pending.prompt, "bold"), on=console(stderr=True))
+    material = terminal.draw(for_the_chair(run.state, outcome))
+    show("", material, "", terminal.literal(pending.prompt, "bold"), on=console(stderr=True))
     while True:
         try:
             run.answer({name: _ask(name, it) for name, it in pending.schema["properties"].items()})

@@ -1,31 +1,24 @@
-"""A pause at a cap. The caps that let the run finish are stored in its prompt, and read back."""
+"""A pause at a cap. It names the caps that would let the run finish."""
 
-import re
+from msgspec.structs import asdict
 
 from moollm_committee.errors import BudgetError
 from moollm_committee.journal.events import Capped
 from moollm_committee.journal.outcome import Outcome, Pending
-from moollm_committee.options import BudgetOptions
-
-_LEAD = "To finish even at the worst, raise"
+from moollm_committee.options import BudgetOptions, only
 
 
 def pause(error: BudgetError, raised: BudgetOptions) -> Pending:
     """With none of the run's caps to raise, a shared one stopped it, and its remedy stands."""
     amounts = " and ".join(f"{flag} to {amount}" for flag, amount in as_flags(raised).items())
-    remedy = f"{_LEAD} {amounts}." if raised else error.remedy
-    return Pending(f"{error.message} {remedy}", {}, budget=True)
+    remedy = f"To finish even at the worst, raise {amounts}." if raised else error.remedy
+    return Pending(f"{error.message} {remedy}", {}, budget=True, **raised)
 
 
 def needed(outcome: Outcome) -> BudgetOptions:
     """The caps that its pause names, if any."""
-    remedy = outcome.obstacle.partition(_LEAD)[2] if outcome.out_of_budget else ""
-    caps = BudgetOptions()
-    if calls := re.search(r"--max-calls to (\d+)", remedy):
-        caps["max_calls"] = int(calls[1])
-    if cost := re.search(r"--max-cost to (\d+\.\d+)", remedy):
-        caps["max_cost"] = float(cost[1])
-    return caps
+    pending = outcome.pending
+    return only(asdict(pending), BudgetOptions) if pending else {}
 
 
 def cause(prompt: str) -> str:

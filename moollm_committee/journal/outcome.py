@@ -117,6 +117,8 @@ class Pending(Struct, frozen=True, omit_defaults=True):
     place: str | None = None
     stage: str | None = None
     budget: bool = False
+    max_calls: int | None = None  # With a budget, the caps to raise so that the run can finish.
+    max_cost: float | None = None
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):

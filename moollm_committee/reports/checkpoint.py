@@ -1,11 +1,14 @@
 """What a person must read in order to answer a pause."""
 
+import re
 from collections.abc import Container
 
+from moollm_committee.journal.outcome import Outcome
+from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import is_blank, type_of
 from moollm_committee.record import Entry, Selector
 from moollm_committee.reports.blocks import Block, Code, Fields
-from moollm_committee.reports.disclosure import Disclosure
+from moollm_committee.reports.disclosure import Disclosure, disclose
 from moollm_committee.reports.values import Values
 from moollm_committee.specs.protocols.types import Ask
 
@@ -25,7 +28,7 @@ def material(shown: Disclosure, values: Values, without: Container[str] = ()) ->
     sees = [it for it in asking.sees if it.name not in ("question", "files")]
     made = {name for step in steps for name in (step.id, step.name)}
     if any(it.name not in made for it in sees):
-        return Code(pending.material)
+        return _unmarked(pending.material)
 
     def heading(entry: Entry) -> str:
         title = state.rounds[entry.round - 1].title
@@ -37,7 +40,19 @@ def material(shown: Disclosure, values: Values, without: Container[str] = ()) ->
         for entry in entries
         if type_of(entry.value) not in without
     ]
-    return Fields(pairs) if pairs else pending.material
+    return Fields(pairs) if pairs else _unmarked(pending.material)
+
+
+def for_the_chair(state: RunState, outcome: Outcome) -> Block:
+    return material(disclose(state, outcome, private=True), Values(state))
+
+
+def _unmarked(material: str) -> Block:
+    """Without the marks that set quoted text apart in a prompt."""
+    sections = filter(str.strip, re.split("(?m)^## ", material))
+    parts = (section.strip().partition("\n") for section in sections)
+    pairs = ((name, re.sub("(?m)^> ?", "", text)) for name, _, text in parts)
+    return Fields([(name, Code(text)) if text else ("", name) for name, text in pairs])
 
 
 def _selected(shown: Disclosure, selector: Selector) -> list[Entry]:

@@ -15,6 +15,8 @@ def rows(families: Iterable[tuple[int, Listing]], brief: bool) -> Iterator[tuple
     for depth, run in families:
         # A trial is meant to stop after its debate, so it waits for nobody.
         status = "ended" if run.trial and run.status in ("paused", "interrupted") else run.status
+        # Beside a "no" or a tie, "accepted" and "decided" would mislead.
+        status = "finished" if status in ("accepted", "decided") else status
         verdict = _cut(run.verdict.partition(" (")[0], 13) if brief else _cut(run.verdict, 32)
         yield run.id, _started(run, brief), status, verdict, _about(run, depth)
 

@@ -15,10 +15,13 @@ from moollm_committee.reports.values import Values
 from moollm_committee.text import plural
 
 
-def summary(outcome: Outcome, state: RunState, sources: bool = False) -> Iterator[Block]:
+def summary(
+    outcome: Outcome, state: RunState, sources: bool = False, opener: str = ""
+) -> Iterator[Block]:
     """The verdict first, and then what a reader needs in order to trust it or doubt it.
 
-    With `sources`, each claim is given with the passage behind it.
+    With `sources`, each claim is given with the passage behind it. Without, the reader is told to
+    use `opener` for that, or else the command line.
     """
     if review.is_review(state.plan):
         yield from review.summary(outcome, state)
@@ -39,7 +42,7 @@ def summary(outcome: Outcome, state: RunState, sources: bool = False) -> Iterato
     rest = {} if outcome.checkpoint else memo.the_rest(outcome, protocol)
     yield from (Section(name, values.block(it)) for name, it in rest.items())
     if grade and grade.checked:
-        more = f"\nFor the passage behind each: committee show {state.id}"
+        more = f"\nFor the passage behind each: {opener or f'committee show {state.id}'}"
         brief = facts.in_brief(grade) + more * bool(grade.claims or grade.figures)
         yield Section(facts.HEADING, facts.in_full(grade, folded=False) if sources else brief)
     missed = wording.shortfalls(outcome, state.plan.rubric)

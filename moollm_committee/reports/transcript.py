@@ -24,7 +24,7 @@ from moollm_committee.reports.blocks import (
 from moollm_committee.reports.disclosure import Disclosure
 from moollm_committee.reports.lookups import folded
 from moollm_committee.reports.values import Values, graph_in_brief
-from moollm_committee.reports.wording import percent
+from moollm_committee.reports.wording import in_words, percent
 from moollm_committee.seat_names import HUMAN
 from moollm_committee.text import plural, title
 
@@ -54,7 +54,7 @@ def contribution(item: Entry | Draft, values: Values) -> Contribution:
         to=values.name(item.to or ""),
         private=isinstance(item, Entry) and item.private,
         vote=vote,
-        vote_in_words=words,
+        vote_in_words=in_words(words),
         lookups=folded(values.lookups_for(item)),
     )
 

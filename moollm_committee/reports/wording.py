@@ -6,6 +6,7 @@ from moollm_committee.journal.outcome import Outcome, Spending, Vote
 from moollm_committee.journal.state import RunState
 from moollm_committee.plain_text import citations_in, money
 from moollm_committee.reports import resuming
+from moollm_committee.reports.prose import plain
 from moollm_committee.rules.votes import ABSTAIN, label
 from moollm_committee.seat_names import Names
 from moollm_committee.specs.rubric import Rubric
@@ -138,7 +139,7 @@ def shortfalls(outcome: Outcome, rubric: Rubric | None) -> list[str]:
     leads = lowered if grade.failures() else {}
     return [
         f"{title(name)}: {leads.get(name, '')}"
-        + " ".join([miss.reason, *(f"Not met: {it}" for it in miss.checks)])
+        + " ".join([plain(miss.reason), *(f"Not met: {it}" for it in miss.checks)])
         for name, miss in grade.missed.items()
     ]
 

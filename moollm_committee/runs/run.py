@@ -264,12 +264,11 @@ class Run:
             self._suspend(interpreter, status="paused", pending=pause.pending)
         except BudgetError as error:
             costs = Preflight(self.state.plan, self._config, self._gateway).costs
+            needed = BudgetOptions()
             try:
                 needed = await asyncio.to_thread(costs.caps_to_raise, self.state)
-            except asyncio.CancelledError:
-                self._suspend(interpreter, status="interrupted")
-                raise
-            self._suspend(interpreter, status="paused", pending=cap_pauses.pause(error, needed))
+            finally:
+                self._suspend(interpreter, status="paused", pending=cap_pauses.pause(error, needed))
         except CommitteeError as error:
             seats = error.seats if isinstance(error, RunError) else []
             other = seats and f" To change the model, add --seat {seats[0]}=MODEL or --model MODEL."

@@ -60,6 +60,8 @@ class ConsoleApp(Window):
         yield from (it for it in super().get_system_commands(screen) if it.title != "Quit")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if parameters == ("SOURCES",) and self.editor:  # The footer needs the room.
+            return False
         return action != "run_line" or len(self.screen_stack) == 1
 
     def action_run_line(self, line: str) -> None:

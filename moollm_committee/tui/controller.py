@@ -131,14 +131,13 @@ class Controller:
         if run:
             run.listeners.append(self._hear)
             if replay:
-                self.show(overview.question(run.state.plan.question))
+                self.show(overview.subject(run.state.plan))
                 self.narrator.replay(run.state)
                 self.app.transcript.mark_read()
 
     async def consult(self, run: Run, pending: Pending) -> bool:
         self.draw()
-        dialog = Checkpoint(pending, run.state.names, run.answer)
-        return bool(await self.app.push_screen_wait(dialog))
+        return bool(await self.app.push_screen_wait(Checkpoint(run, pending)))
 
     async def confirm(self, question: str) -> bool:
         return bool(await self.app.push_screen_wait(Confirm(question)))

@@ -26,10 +26,8 @@ def waiting() -> tuple[str, str]:
     return title, _templates().get_template("waiting.html").render(title=title)
 
 
-def page(title: str, body: str, script: str = "") -> str:
-    """A `script` is the address of one on the page's own server."""
-    template = _templates().get_template("page.html")
-    return template.render(title=title, body=Markup(body), script=script)
+def page(title: str, body: str) -> str:
+    return _templates().get_template("page.html").render(title=title, body=Markup(body))
 
 
 def _basic(block: Block) -> Block:

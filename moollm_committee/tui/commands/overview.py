@@ -40,6 +40,11 @@ def question(text: str) -> RenderableType:
     return Group(literal("The question", "dim"), literal(text, "bold"))
 
 
+def subject(plan: Plan) -> RenderableType:
+    """Where code worded the question, all after its first line is for the models."""
+    return question(plan.question if plan.question_is_source else plan.question.split("\n")[0])
+
+
 def palette_of(seats: Mapping[str, Seat], state: RunState | None) -> dict[str, str]:
     """Before there is a run, the colours that its members will have."""
     return colours(state) if state else seat_colours(seats)

@@ -11,7 +11,7 @@ from moollm_committee.tui.commands.view import Guidance
 
 
 def show(session: Session, outcome: Outcome) -> None:
-    memo = terminal.draw(*summary(outcome, session.need_run().state))
+    memo = terminal.draw(*summary(outcome, session.need_run().state, opener="SOURCES"))
     session.view.show(terminal.heading("Verdict"), memo, wide=True)
 
 
@@ -19,7 +19,7 @@ async def memo(session: Session, text: str) -> None:
     run = session.need_run()
     if not (run.state.finished or run.outcome.deliberation.recommendation):
         raise Guidance(f"There is no verdict yet. {session.advice}")
-    parts = list(map(terminal.draw, summary(run.outcome, run.state)))
+    parts = list(map(terminal.draw, summary(run.outcome, run.state, opener="SOURCES")))
     session.view.page("Verdict", parts, _sources(session))
 
 

@@ -1,12 +1,9 @@
 """A protocol's question to the chair, as a form made from the answer's schema."""
 
-import re
-from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
 from rich.cells import cell_len
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, Vertical, VerticalScroll
@@ -15,9 +12,10 @@ from textual.widgets import Button, Input, Label, Select, Static
 
 from moollm_committee.errors import CommitteeError
 from moollm_committee.journal.outcome import Pending
-from moollm_committee.reports.writers.indenting import KeepIndent
+from moollm_committee.reports.checkpoint import for_the_chair
+from moollm_committee.reports.writers import terminal
 from moollm_committee.reports.writers.terminal import literal
-from moollm_committee.seat_names import Names
+from moollm_committee.runs import Run
 from moollm_committee.text import title
 
 _ROOM_FOR_BUTTONS = 55
@@ -32,13 +30,12 @@ class Checkpoint(ModalScreen[bool]):
         Binding("right", "app.focus_next", "Next", show=False),
     ]
 
-    def __init__(
-        self, pending: Pending, names: Names, accept: Callable[[Mapping[str, Any]], None]
-    ) -> None:
+    def __init__(self, run: Run, pending: Pending) -> None:
         super().__init__()
         self.pending = pending
-        self.names = names
-        self.accept = accept
+        self.names = run.state.names
+        self.accept = run.answer
+        self.material = terminal.draw(for_the_chair(run.state, run.outcome))
         self.fields: dict[str, dict[str, Any]] = dict(pending.schema["properties"])
         first = next(iter(self.fields))
         # A first field with a few choices is the decision itself, so each choice is a button.
@@ -53,7 +50,7 @@ class Checkpoint(ModalScreen[bool]):
             dialog.border_title = "Approval" if self.pending.approval else "Checkpoint"
             dialog.border_subtitle = "tab move · enter choose · esc later"
             dialog.set_class(material.count("\n") > 8 or len(material) > 600, "-long")
-            yield VerticalScroll(Static(_readable(material)), classes="first")
+            yield VerticalScroll(Static(self.material), classes="first")
             yield Static(literal(self.pending.prompt, "bold"), classes="question")
             for name, field in self.fields.items():
                 if name != self.decision:
@@ -100,15 +97,6 @@ class Checkpoint(ModalScreen[bool]):
 
     def _label(self, choice: str) -> str:
         return self.names.label(choice) or title(choice)
-
-
-def _readable(material: str) -> KeepIndent:
-    """Without the marks that set quoted text apart in a prompt."""
-    lines = (
-        literal(line[3:], "bold") if line.startswith("## ") else literal(re.sub("^> ?", "", line))
-        for line in material.split("\n")
-    )
-    return KeepIndent(Text("\n").join(lines))
 
 
 def _choices(field: dict[str, Any]) -> list[str]:
