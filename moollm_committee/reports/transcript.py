@@ -51,7 +51,7 @@ def contribution(item: Entry | Draft, values: Values) -> Contribution:
         colour=speaker.colour,
         body=body,
         alias=(isinstance(item, Entry) and item.alias) or "",
-        to=values.name(item.to or ""),
+        to="the chair" if item.to == HUMAN else values.name(item.to or ""),
         private=isinstance(item, Entry) and item.private,
         vote=vote,
         vote_in_words=in_words(words),

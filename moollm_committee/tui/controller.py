@@ -9,8 +9,9 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from moollm_committee.errors import CommitteeError, FileError, InputError
-from moollm_committee.journal.events import Activity, Draft
+from moollm_committee.journal.events import Activity, Draft, Requested, Stamped
 from moollm_committee.journal.outcome import Pending
+from moollm_committee.record import is_aside
 from moollm_committee.reports import prose
 from moollm_committee.reports.writers.terminal import literal
 from moollm_committee.runs import Run, Signal
@@ -108,6 +109,7 @@ class Controller:
         parts = [literal(error.message, "red"), *[literal(error.remedy)] * bool(error.remedy)]
         if isinstance(error, FileError) and error.problems[0].line:
             parts.append(literal(f"To fix it here: EDIT {error.problems[0].file}", "dim"))
+        self.app.transcript.held = None
         self.app.transcript.mark_read()
         self.narrator.note(*parts, colour="red")
         self._stale = True
@@ -186,6 +188,10 @@ class Controller:
         else:
             self.narrator.hear(signal if isinstance(signal, Draft) else signal.event, state)
             self._status, self._stale = "", True
+        match signal:
+            case Stamped(event=Requested(place=place)) if is_aside(place):
+                # The debate would otherwise carry the answer out of sight.
+                self.app.transcript.held = self.narrator.turns[place]
 
 
 def load_ahead() -> None:

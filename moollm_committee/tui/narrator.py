@@ -19,6 +19,7 @@ from moollm_committee.reports.transcript import absence, by_round, casting, cont
 from moollm_committee.reports.values import Values
 from moollm_committee.reports.writers import terminal
 from moollm_committee.reports.writers.terminal import literal
+from moollm_committee.seat_names import HUMAN
 from moollm_committee.tui.widgets.scroller import ScrollItem
 
 
@@ -28,7 +29,7 @@ class Narrator:
     def __init__(self, blocks: list[ScrollItem]) -> None:
         self.blocks = blocks
         self.drafts: dict[str, str] = {}  # Who is writing at each place.
-        self._turns: dict[str, ScrollItem] = {}
+        self.turns: dict[str, ScrollItem] = {}  # By place.
         self._opened: set[int] = set()
         self._colours: dict[str, str] = {}
         self._run = 0  # How many runs came before this one on the screen.
@@ -41,9 +42,9 @@ class Narrator:
 
     def next_run(self) -> None:
         """What is on the screen stays there, as text."""
-        for block in self._turns.values():
+        for block in self.turns.values():
             block.place = ""
-        for held in (self.drafts, self._turns, self._opened, self._colours):
+        for held in (self.drafts, self.turns, self._opened, self._colours):
             held.clear()
         self._run, self._round = self._run + 1, 0
 
@@ -56,7 +57,8 @@ class Narrator:
             case Draft():
                 self._turn(signal, state)
             case events.Requested(seats=[seat]):
-                self._turn(Draft(signal.place, signal.round, seat, None, {"statement": "…"}), state)
+                to = HUMAN if is_aside(signal.place) else None
+                self._turn(Draft(signal.place, signal.round, seat, to, {"statement": "…"}), state)
             case events.Entered(entry) if state.is_notable(entry):
                 self._turn(entry, state)
             case events.Aside(entry) if entry.value:
@@ -73,7 +75,7 @@ class Narrator:
             case events.Noted():
                 self.note(literal(signal.text, "yellow"))
             case events.Ended():
-                for place in list(self.drafts):
+                for place in [it for it in self.drafts if not is_aside(it)]:
                     self._drop(place)
 
     def replay(self, state: RunState) -> None:
@@ -102,7 +104,7 @@ class Narrator:
 
         self._colours = self._colours or colours(state)
         colour = self._colours.get(item.by or "", NEUTRAL)
-        if block := self._turns.get(place):
+        if block := self.turns.get(place):
             block.change(draw)
         elif is_aside(place) or (isinstance(item, Entry) and item.kind == "remark"):
             block = self._add(draw, self._round, inf, colour)
@@ -112,7 +114,7 @@ class Narrator:
             rank = speakers.index(item.by) if item.by in speakers else len(speakers)
             block = self._add(draw, item.round, rank, colour)
         block.place, block.words, block.is_reply = place, words, is_aside(place)
-        self._turns[place] = block
+        self.turns[place] = block
         if isinstance(item, Draft):
             self.drafts[place] = item.by
         else:
@@ -127,7 +129,7 @@ class Narrator:
 
     def _drop(self, place: str) -> None:
         if self.drafts.pop(place, None):
-            self.blocks.remove(self._turns.pop(place))
+            self.blocks.remove(self.turns.pop(place))
 
     def _add(
         self, draw: Callable[[], RenderableType], round: int, rank: float, colour: str = ""

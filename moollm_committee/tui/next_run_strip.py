@@ -1,6 +1,7 @@
 """Keeps the strip above the prompt saying what the next run will use, and its likely cost."""
 
 from contextlib import suppress
+from pathlib import PurePath
 
 from rich.text import Text
 
@@ -44,7 +45,8 @@ def _lines(session: Session, cost: str, width: int) -> list[Text]:
         return [Text("Next run: a file has a fault. PRESENT names it.", "yellow")]
     files = [*(it.name for it in plan.files), *map(str, session.changes.get("files", ()))]
     used = uses(session, plan, files)
-    used["Model"] = [name.rpartition("/")[2] for name in used["Model"]]
+    for label in used.keys() & {"Model", "Files"}:  # PRESENT lists them in full.
+        used[label] = [name if "*" in name else PurePath(name).name or name for name in used[label]]
     parts = []
     for label, values in used.items():
         count = f"{len(values)} {label.lower().rstrip('s')}s: " * (len(values) > 2)
@@ -68,5 +70,5 @@ def _flowed(lead: Text, parts: list[Text], width: int) -> list[Text]:
         if longer.cell_len <= width:
             lines[-1] = longer
         else:
-            lines.append(Text.assemble(" " * lead.cell_len, part))
+            lines.append(part)
     return lines

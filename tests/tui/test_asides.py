@@ -1,6 +1,5 @@
 """ASK: one member's answer, from what she saw, with no effect on the run."""
 
-import json
 import threading
 from itertools import count
 
@@ -203,20 +202,20 @@ async def test_she_answers_while_a_round_is_under_way_and_can_outlast_it(console
         finally:
             round_ends.set()
             answer_comes.set()
+        await me.sees("Late is True.", "more: Page Down")
         await me.until(lambda: not me.session.is_busy)
         run = me.session.run
         assert run.outcome.usage.lost_cost == 0 and run.state.calls == len(server.requests)
         assert not me.session.client.journal.is_held(run.id)
-        assert "Late is True." in json.dumps([it.value for it in run.state.asides.values()])
 
 
 async def test_ctrl_c_stops_an_answer_that_does_not_come(console, server):
     server.respond = answering(Stall())
     async with console(**QUICK) as me:
         await me.enter("@maya Well?")
-        await me.sees("Maya to The chair")
+        await me.sees("Maya to the chair")
         await me.press("ctrl+c")
         await me.sees("Stopped")
-        await me.until(lambda: "Maya to The chair" not in me.screen)
+        await me.until(lambda: "Maya to the chair" not in me.screen)
         await me.enter("RUN")
         await me.sees("ACCEPTED")

@@ -53,6 +53,7 @@ class Scroller(ScrollView, can_focus=True):
         self._shown: list[ScrollItem] = []  # `blocks`, as of the last layout.
         self._tops = [0]
         self._rows: list[object] = []  # What was in sight then.
+        self.held: ScrollItem | None = None  # Following goes no further than its top.
         self._last_read: ScrollItem | None = None
         self._base = Style()
 
@@ -63,7 +64,7 @@ class Scroller(ScrollView, can_focus=True):
 
     def follow(self) -> None:
         """Keeps to the end from the next `settle` on. What is there already counts as read."""
-        self.following = True
+        self.following, self.held = True, None
         self.mark_read()
 
     def mark_read(self) -> None:
@@ -158,7 +159,7 @@ class Scroller(ScrollView, can_focus=True):
         n = len(self._shown)
         while n and self._shown[n - 1].is_reply and self._shown[n - 1] is not self._last_read:
             n -= 1
-        return n
+        return min(n, self._shown.index(self.held)) if self.held in self._shown else n
 
     def _show(self, first: int, into: int, reach: int = 0) -> None:
         """Puts the top of the view `into` lines below that of a block, as far as the end allows."""
