@@ -21,7 +21,7 @@ The chair has taken you aside. Answer the last question above, directly and in y
 the length that it needs. Go by what you saw and found, and say so if that does not answer it. \
 If you are asked about something that you said, give the reasons that you had then, and say \
 plainly if you would now say otherwise.{% if files %} Cite any passage that you rely on.{% endif %}
-Your answer changes no vote, and no other seat hears it."""
+Your answer changes no vote, and no other seat of this run hears it."""
 _SMALL_PROMPT = """\
 The chair asks you: "{{ asked | if_short or 'the last question above' }}" \
 Answer from what you saw and said."""

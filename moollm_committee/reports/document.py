@@ -36,7 +36,7 @@ def compose(shown: Disclosure) -> Report:
         heading = f"{heading[:TITLE_LENGTH]}…"
     report = Report(
         title=heading,
-        question="" if heading == question else question,
+        question=question if heading != question and state.plan.question_is_source else "",
         status=outcome.status,
         date=date.fromtimestamp(state.created).isoformat(),
         committee=state.plan.committee_name,
@@ -54,6 +54,7 @@ def compose(shown: Disclosure) -> Report:
         notice=shown.notice,
         seats=_seats(shown),
         footnotes=[*wording.footnotes(outcome, state), *_provenance(shown)],
+        kind="Decision" if state.plan.protocol.roles else "Evaluation",
     )
     return review.record(report, shown) if review.is_review(state.plan) else report
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -129,12 +129,24 @@ class Client:
             script = forks.heard_after(script, shared or 0, hearing)
         return self.create(Started(await self.check(plan, caps), id, shared, script, trial), caps)
 
-    def follow_up_plan(self, run: RunState, options: RunOptions) -> Plan:
-        """A plan that puts a new question to the committee of an earlier run, as it ended."""
+    def follow_up_plan(
+        self, run: RunState, options: RunOptions, without: Collection[str] = ()
+    ) -> Plan:
+        """A plan that puts a new question to the committee of an earlier run, as it ended.
+
+        It takes over none of the options and inputs that are named in `without`.
+        """
         earlier = run.plan
         recalled = {name for name, spec in earlier.protocol.inputs.items() if spec.recall}
-        inputs = {
-            k: v for k, v in earlier.inputs.items() if k not in {"options", "lessons", *recalled}
-        }
-        earlier = replace(earlier, inputs=inputs, seed=secrets.randbelow(2**31), follows=run.id)
+        left = {"options", "lessons", *recalled, *without}
+        earlier = replace(
+            earlier,
+            inputs={name: it for name, it in earlier.inputs.items() if name not in left},
+            options={name: it for name, it in earlier.options.items() if name not in left},
+            files=tuple(it for it in earlier.files if it.is_hearsay or "files" not in left),
+            workspace=None if "workspace" in left else earlier.workspace,
+            servers=() if "tools" in left else earlier.servers,
+            seed=secrets.randbelow(2**31),
+            follows=run.id,
+        )
         return self.plan(options, earlier)

@@ -1,29 +1,24 @@
 """When the members of a run last had their say, and whether they will have another."""
 
+from itertools import dropwhile
+
 from moollm_committee.journal.events import Began
 from moollm_committee.journal.state import RunState
 from moollm_committee.seat_names import HUMAN
-from moollm_committee.specs.protocols.types import Ask, Step, walk
+from moollm_committee.specs.protocols.types import Ask, walk
 
 
 def last_vote(state: RunState) -> Began | None:
-    """The latest round that asked for votes or, where nobody votes, the latest of the debate."""
-    protocol = state.plan.protocol
-    voting = {step.id for step in protocol.all_steps() if _is_vote(step)}
-    spoken = [began for began in state.rounds[::-1] if {*began.speakers} - {HUMAN}]
-    held = (it for it in spoken if (it.step in voting if voting else it.stage == "DEBATE"))
-    return next(held, None)
+    """The debate's latest round of several seats, who vote or estimate, or else of one."""
+    debate = [it for it in state.rounds[::-1] if it.stage == "DEBATE" and {*it.speakers} - {HUMAN}]
+    return next((it for it in debate if len(it.speakers) > 1), next(iter(debate), None))
 
 
 def is_over(state: RunState, due: str) -> bool:
     """`due` is the stage that comes next. A revision would still open the vote again."""
-    if due in ("DEBATE", "ANSWER"):
-        return False
-    protocol = state.plan.protocol
-    return not any(it.stage == due and _is_vote(it) for it in walk(protocol.steps))
-
-
-def _is_vote(step: Step) -> bool:
-    if not isinstance(step, Ask) or step.single:
-        return False
-    return any(field.is_vote for field in step.returns.fields.values())
+    if state.finished or due in ("DEBATE", "ANSWER"):
+        return state.finished
+    steps = walk(state.plan.protocol.steps)
+    to_come = dropwhile(lambda step: step.id != state.rounds[-1].step, steps)
+    later = dropwhile(lambda step: step.stage != due, to_come)
+    return not any(isinstance(step, Ask) and step.stage == "DEBATE" for step in later)

@@ -29,7 +29,7 @@ class NextRunStrip:
         if session.preview is not self._costed:
             self._costed, self._cost = session.preview, ""
             self.widget.run_worker(self._estimate(), exclusive=True)
-        sources = (id(self._costed), session.options, self._cost, width)
+        sources = (id(self._costed), session.options, session.run, self._cost, width)
         if sources != self._drawn:
             self._drawn = sources
             self.widget.show(_lines(session, self._cost, width))
@@ -53,11 +53,13 @@ def _lines(session: Session, cost: str, width: int) -> list[Text]:
         said = (" | " if label == "Options" else ", ").join(values)
         style = "" if label in ("Committee", "Protocol", "Model") else "yellow"
         parts.append(literal(one_line((count or _LEADS.get(label, "")) + said), style))
-    longest = max(width - len("Next run: "), 12)
+    # A follow-up would take its choices from the run in hand.
+    lead = Text("Next fresh run: " if session.run else "Next run: ", "dim")
+    longest = max(width - lead.cell_len, 12)
     while True:
         for part in parts:
             part.truncate(longest, overflow="ellipsis")
-        lines = _flowed(Text("Next run: ", "dim"), [*parts, *[Text(cost)] * bool(cost)], width)
+        lines = _flowed(lead, [*parts, *[Text(cost)] * bool(cost)], width)
         if len(lines) <= _STRIP_LINES or longest <= 12:
             return lines
         longest -= 6

@@ -180,9 +180,60 @@ async def test_words_said_during_the_last_round_are_found_to_be_late(console, se
 
 
 def test_after_the_verdict_a_fact_for_one_member_gets_a_new_vote(piped, server):
-    result = piped(PUT, "RUN", "SAY @joe They went bankrupt.", "FORK vote @joe They went bankrupt.")
-    assert "FORK vote @joe They went bankrupt." in result.out
+    result = piped(PUT, "RUN", "SAY @joe They went bankrupt.", "SAY Twice.", "FORK vote Thrice.")
+    assert "Voting is over" in result.out
     assert votes_on(server, "went bankrupt") == ["Joe"]
+    assert len(votes_on(server, "Twice.")) == len(votes_on(server, "Thrice.")) == 3
+
+
+@pytest.mark.parametrize("protocol", ["delphi", "roberts-rules", "pool-facts", "adversaria"])
+def test_other_protocols_offer_a_new_last_round(piped, server, protocol):
+    lines = [PUT, "DEBATE", "SAY They went bankrupt.", "FORK vote"]
+    assert "Voting is over" in piped(*lines, options=("--protocol", protocol)).out
+    heard = {speaker(seen) for seen in server.requests if "went bankrupt" in seen.prompt}
+    assert heard & {"Maya", "Member A", "Advocate", "Adversary"}
+
+
+def test_the_debate_is_not_over_if_a_round_follows_the_synthesis(piped):
+    lines = [PUT, "DEBATE", "SAY They went bankrupt."]
+    assert "Voting is over" not in piped(*lines, options=("--protocol", "adversarial-proposal")).out
+
+
+def test_the_longest_name_is_the_one_addressed(piped):
+    cards = "members: [{card: maya, name: Mary}, {card: joe, name: Mary Ann}]"
+    lines = [f"CONVENE {write('marys.yml', cards)}", PUT, "SAY @Mary Ann, it is 90k", "@mary Why?"]
+    said = " ".join(piped(*lines, options=()).out.split())
+    assert "to Mary Ann, in private it is 90k" in said and "The chair to Mary Why?" in said
+
+
+def test_a_follow_up_takes_a_choice_that_only_the_followed_run_lacks(piped, server):
+    piped(PUT, "RUN", "FORK model openai/dear", "MODEL openai/mock", "FOLLOW-UP And?", "RUN")
+    assert {seen.model for seen in server.requests if "And?" in seen.prompt} == {"mock"}
+
+
+def test_a_follow_up_leaves_out_what_was_dropped(piped):
+    write("office/lease.md", "The rent is due.")
+    chosen = [f"ATTACH {terms()}", "SET workspace=office", "SET effort=low", "SET rounds=as-needed"]
+    dropped = ["ATTACH none", "SET workspace=", "SET effort=", "SET rounds="]
+    result = piped(*chosen, PUT, "RUN", "FOLLOW-UP Kept?", *dropped, "FOLLOW-UP Gone?")
+    for use in ("terms.md", "office", "effort=low", "rounds=as-needed"):
+        assert use in listed(result, "Kept?") and use not in listed(result, "Gone?")
+
+
+def test_a_follow_up_reads_a_file_again_if_it_is_attached_again(piped, server):
+    piped(f"ATTACH {terms()}", PUT, "RUN")
+    write("terms.md", "The fee has halved.")
+    piped("OPEN last", "ATTACH terms.md", "CONVENE hiring", "FOLLOW-UP Now?", "DEBATE", options=())
+    assert "The fee has halved." in server.requests[-1].prompt
+    assert "36-month" not in server.requests[-1].prompt
+
+
+def test_until_a_follow_up_starts_the_earlier_run_is_within_reach(piped, committee, server):
+    result = piped(PUT, "RUN", "FOLLOW-UP And?", "@maya Why?", "MEMO", "EXPORT a.md", "Or else?")
+    assert "The final vote" in server.requests[-1].prompt
+    later = result.out.partition("From run")[2]
+    assert all(it in later for it in ("Maya to the chair", "Decision:", "Wrote", "FOLLOW-UP asks"))
+    assert len(committee("runs", "--json").json) == 1
 
 
 async def test_enter_runs_the_correction_and_not_an_earlier_offer(console, project):

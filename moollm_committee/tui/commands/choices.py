@@ -1,10 +1,10 @@
 """The options of the next run, and the plan that they come to."""
 
 import asyncio
-from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from moollm_committee.errors import InputError
 from moollm_committee.journal.events import Capped
@@ -31,7 +31,8 @@ class Choices:
         self.launched = options  # Those that the console was opened with.
         self.follows: Earlier | None = None  # If the next run is a follow-up.
         self.preview: Plan | None = None  # What `options` comes to. None while a file is faulty.
-        self._used = options  # Those that the latest run has already.
+        self.missed: RunOptions = {}  # Choices too late for the latest run.
+        self._dropped: set[str] = set()  # The options and inputs that were cleared since then.
         self._stamps: dict[Path, int] | None = None
 
     @property
@@ -41,20 +42,27 @@ class Choices:
     @property
     def changes(self) -> RunOptions:
         """The options that count. A follow-up takes all else from the run that it follows."""
-        return self._unused(self.options) if self.follows else self.options
+        return self.missed if self.follows else self.options
 
-    async def change(self, changes: Mapping[str, Any], is_used: bool = False) -> Plan:
-        """Changes nothing if the result is faulty."""
-        options = merged(self.options, changes)
-        self.preview = await asyncio.to_thread(self.sketch, options)
-        self.options = options
-        self._used = merged(self._used, changes) if is_used else self._used
+    async def choose(self, *, taken: bool = False, **changes: Any) -> Plan:
+        """Changes the options, unless that is faulty. `taken` says the latest run has it too."""
+        changed = copy(self)
+        changed.options = merged(self.options, changes)
+        if not taken:
+            given = (*changes.items(), *changes.get("inputs", {}).items())
+            changed.missed = merged(self.missed, changes)
+            changed._dropped = self._dropped | {key for key, it in given if it in (None, [])}
+        self.preview = await asyncio.to_thread(changed.sketch, changed.options)
+        self.options, self.missed, self._dropped = changed.options, changed.missed, changed._dropped
         return self.preview
 
     def use_up(self) -> None:
         """A run has been taken in hand. The question that was on the table ends with its ballot."""
         ballot = {"options": None} if self.options.get("question") else {}
-        self.options = self._used = merged(self.options, {"question": None, **ballot})
+        self.reset(merged(self.options, {"question": None, **ballot}))
+
+    def reset(self, options: RunOptions) -> None:
+        self.options, self.missed, self._dropped = options, {}, set()
         self.follows = self._stamps = None
 
     async def reload(self) -> None:
@@ -95,11 +103,9 @@ class Choices:
         options = options | {"question": options.get("question") or _NO_QUESTION}
         if not (earlier := self.follows):
             return self.client.plan(options)
-        changes = self._unused(options) | {"attachments": [earlier.record]}
-        return self.client.follow_up_plan(earlier.run.state, changes)
-
-    def _unused(self, options: RunOptions) -> RunOptions:
-        return cast(RunOptions, {k: it for k, it in options.items() if it != self._used.get(k)})
+        new = {k: it for k, it in options.items() if k in self.missed or it != self.options.get(k)}
+        changes = merged({"attachments": [earlier.record]}, new)
+        return self.client.follow_up_plan(earlier.run.state, changes, self._dropped)
 
     def _stamp_files(self) -> dict[Path, int]:
         library, options = self.client.library, self.options

@@ -3,7 +3,11 @@
 import asyncio
 
 from moollm_committee.errors import BudgetError, InputError
+from moollm_committee.reports.blocks import Line
 from moollm_committee.reports.comparison import earlier_record
+from moollm_committee.reports.transcript import contribution
+from moollm_committee.reports.values import Values
+from moollm_committee.reports.writers import terminal
 from moollm_committee.runs import Run
 from moollm_committee.tui.commands import new_vote
 from moollm_committee.tui.commands.deliberating import put_question
@@ -13,28 +17,29 @@ from moollm_committee.tui.commands.words import addressed, unquoted
 
 
 async def say(session: Session, text: str) -> None:
-    text = text or session.offer
-    to, words = addressed(text)
+    to, words = addressed(text or session.offer, session.seats or session.need_plan().seats)
     if not words:
         raise InputError("There is nothing to say.", "Try: SAY @vic The deposit has been paid.")
     if session.run and not session.live:
-        session.run.remark(words, to)  # Refuses now what the fork would.
-        new_vote.offer(session, text)
-        return
-    (await session.started()).say(words, to)
-    new_vote.offer_if_unheard(session)
+        session.unheard.append(session.run.remark(words, to))
+        new_vote.offer(session)
+    else:
+        (await session.started()).say(words, to)
+        new_vote.offer_if_unheard(session)
 
 
 async def ask(session: Session, text: str) -> Work:
-    seat, question = addressed(f"@{text.removeprefix('@')}")
+    run = session.on_screen
+    seats = run.state.seats if run else session.need_plan().seats
+    seat, question = addressed(f"@{text.removeprefix('@')}", seats)
     if not (seat and (question := question or session.offer)):
         example = "Try: ASK @maya Why did you vote that way?"
         raise InputError("ASK needs a member and a question.", example)
-    return _aside(session, session.run or await session.started(), seat, question)
+    return _aside(session, run or await session.started(), seat, question)
 
 
 async def follow_up(session: Session, text: str) -> None:
-    if not (earlier := session.run or (session.follows and session.follows.run)):
+    if not (earlier := session.latest):
         raise Guidance(f"There is no run to follow up. {session.advice}")
     if not earlier.state.plan.protocol.roles:
         raise Guidance("No committee sat in this run. PRESENT puts a question to one.")
@@ -47,6 +52,9 @@ async def follow_up(session: Session, text: str) -> None:
 
 async def _aside(session: Session, run: Run, seat: str, question: str) -> None:
     try:
-        await run.ask(seat, question, session.caps)
+        answer = await run.ask(seat, question, session.caps)
     except BudgetError as error:
         raise Guidance(f"{error.message} Raise BUDGET, and ask again.") from error
+    if run is not session.run:  # Its turns are not being shown.
+        said = contribution(answer, Values(run.state))
+        session.view.show(terminal.draw(Line(f"From run {run.id}:", "dim"), said))

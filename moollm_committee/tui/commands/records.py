@@ -103,7 +103,7 @@ def show_prompt(session: Session, place: str) -> bool:
 
 
 async def export(session: Session, text: str) -> None:
-    run, library, words = session.need_run(), session.client.library, split(text)
+    run, library, words = session.need_record(), session.client.library, split(text)
     keywords = [word.lower() for word in words if word.lower() in (*FORMATS, "private")]
     path = expand_home(" ".join(word for word in words if word.lower() not in keywords))
     by_name = _BY_SUFFIX.get(path.suffix.lower())

@@ -8,8 +8,8 @@ import msgspec
 
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
+from moollm_committee.record import Entry
 from moollm_committee.runs import Client, Run, RunOptions
-from moollm_committee.runs.options import merged
 from moollm_committee.specs.attachment import Attachment
 from moollm_committee.specs.plan import Plan, Seat
 from moollm_committee.tui.commands.choices import Choices, Earlier
@@ -34,7 +34,7 @@ class Session(Choices):
         self.view = view
         self.run: Run | None = None
         self.latest: Run | None = None  # The run in hand, or else the last that was.
-        self.missed: RunOptions = {}  # Choices too late for the run, which FORK applies.
+        self.unheard: list[Entry] = []  # What the chair has said since the verdict.
         self.offer = ""  # A sentence that was typed, for the next command that is given no text.
         self.proposal: Proposal | None = None  # It lasts until the next line.
         self.stage: str | None = None  # How far the run was last told to go.
@@ -60,9 +60,14 @@ class Session(Choices):
     @property
     def use_for_offer(self) -> str:
         """The command that a sentence is most likely meant for."""
-        if self.run is None or not self.run.state.plan.protocol.roles:
+        if not (self.on_screen and self.on_screen.state.plan.protocol.roles):
             return "PRESENT"
         return "SAY" if self.live else "FOLLOW-UP"
+
+    @property
+    def on_screen(self) -> Run | None:
+        """The run in hand or, until a follow-up starts, the one that it follows."""
+        return self.follows.run if self.follows else self.run
 
     @property
     def is_busy(self) -> bool:
@@ -113,6 +118,9 @@ class Session(Choices):
             raise Guidance(f"There is no run yet. {self.advice}")
         return self.run
 
+    def need_record(self) -> Run:
+        return self.on_screen or self.need_run()
+
     def need_quiet(self) -> None:
         if self.work:
             raise Guidance("The committee is at work. Wait for it, or STOP it first.")
@@ -128,13 +136,6 @@ class Session(Choices):
             "ANSWER": "The run waits for you. Next: ANSWER.",
             "": "This run has finished. Next: ASK @member, FOLLOW-UP, FORK, EXPORT or NEW.",
         }.get(self.due, f"Next: {self.due}, or RUN to go to the end.")
-
-    async def choose(self, *, taken: bool = False, **changes: Any) -> Plan:
-        """Changes the options, unless that is faulty. `taken` says the run in hand has it too."""
-        plan = await self.change(changes, is_used=taken)
-        if self.run and not taken:
-            self.missed = merged(self.missed, changes)
-        return plan
 
     def options_for(self, question: str) -> Sequence[str]:
         """A ballot belongs to one question: the one on the table or, with none, the next."""
@@ -158,7 +159,7 @@ class Session(Choices):
     async def start_over(self, options: RunOptions) -> None:
         self.afresh()
         self.take(None)
-        self.options, self.preview = options, None
+        self.reset(options)
         await self.choose()
 
     async def started(self) -> Run:
@@ -175,7 +176,7 @@ class Session(Choices):
     def take(self, run: Run | None, replay: bool = False) -> None:
         """Puts a run in hand. The one before stays in the journal."""
         earlier, left = self.run, self.live
-        self.run, self.latest, self.missed = run, run or self.latest, {}
+        self.run, self.latest, self.unheard = run, run or self.latest, []
         self.stage = run.state.rounds[-1].stage if run and run.state.rounds else None
         if earlier or run:
             self.view.follow(run, replay, keep=bool(self.follows) and not replay)

@@ -16,7 +16,7 @@ def show(session: Session, outcome: Outcome) -> None:
 
 
 async def memo(session: Session, text: str) -> None:
-    run = session.need_run()
+    run = session.need_record()
     if not (run.state.finished or run.outcome.deliberation.recommendation):
         raise Guidance(f"There is no verdict yet. {session.advice}")
     parts = list(map(terminal.draw, summary(run.outcome, run.state, opener="SOURCES")))
@@ -28,5 +28,5 @@ async def sources(session: Session, text: str) -> None:
 
 
 def _sources(session: Session) -> list[RenderableType]:
-    run = session.need_run()
+    run = session.need_record()
     return list(map(terminal.draw, evidence(run.outcome, run.state)))

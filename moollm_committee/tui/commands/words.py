@@ -1,8 +1,15 @@
 """The words of a command line. People quote as they would in a shell, or not at all."""
 
 import re
+from collections.abc import Mapping
+from itertools import islice
 
 from moollm_committee.options import Options, declared
+from moollm_committee.runs.seating import find_seat
+from moollm_committee.specs.plan import Seat
+from moollm_committee.text import identifier
+
+_LONGEST_NAME = 8  # Words.
 
 SETTABLE = {
     name: option
@@ -31,10 +38,15 @@ def first_word(text: str) -> tuple[str, str]:
     return word, rest.strip()
 
 
-def addressed(text: str) -> tuple[str, str]:
-    """Who `@maya, why?` is for, if anyone, and the words after the name."""
-    name, words = first_word(text) if text.startswith("@") else ("", text)
-    return name.strip("@,:"), unquoted(words)
+def addressed(text: str, seats: Mapping[str, Seat]) -> tuple[str, str]:
+    """The seat that `@Mary Ann, why?` is for, if any, and the words after its name."""
+    if not text.startswith("@"):
+        return "", unquoted(text)
+    names = {*seats, *(identifier(seat.card.name) for seat in seats.values())}
+    ends = [word.end() for word in islice(re.finditer(r"\S+", text), _LONGEST_NAME)]
+    end = next((it for it in ends[::-1] if identifier(text[1:it]) in names), ends[0])
+    name = text[1:end].rstrip(",:")
+    return name and find_seat(name, seats), unquoted(text[end:])
 
 
 def in_commands(remedy: str) -> str:
