@@ -197,7 +197,7 @@ async def test_lookups_are_folded_under_a_turn_and_open_with_enter(console, serv
     async with console((100, 99), protocol=inquiry()[1], size=2, question="Is it?") as me:
         await me.enter("SET workspace=office")
         await me.enter("DEBATE")
-        await me.sees("▸ Looked up: 1 read", "Decided")
+        await me.sees("▸ Looked up: 1 read", "Result: done")
         assert "The rent" not in me.screen
         await me.press("tab", *["up"] * 4, "enter")
         await me.sees("What Maya saw")
