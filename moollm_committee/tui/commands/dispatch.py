@@ -16,8 +16,7 @@ async def execute(session: Session, line: str) -> None:
     """Returns when the command has done all its work. Raises nothing but Quit on purpose."""
     with _answered(session):
         async with session.turn:
-            with suppress(InputError):  # A command that needs the file will say so.
-                await session.reload()
+            await _catch_up(session)
             session.proposal = None
             command, text = read(session, line.strip())
             if command.waits:
@@ -29,11 +28,17 @@ async def execute(session: Session, line: str) -> None:
                 session.view.status("")
             if rest is None:
                 return
+            await _catch_up(session)  # Once seats stream, planning in a thread would hold keys up.
             work = session.begin(rest, beside=command.beside)
         await asyncio.wait([work])
         session.view.status("")
         if not work.cancelled():
             work.result()
+
+
+async def _catch_up(session: Session) -> None:
+    with suppress(InputError):  # A command that needs the file will say so.
+        await session.reload()
 
 
 @contextmanager

@@ -2,12 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
 
-from moollm_committee.errors import InputError
 from moollm_committee.journal.outcome import Pending
 from moollm_committee.journal.state import RunState
 from moollm_committee.record import Entry
@@ -173,8 +171,6 @@ class Session(Choices):
             self.view.status("Checking the models")
             plan = await asyncio.to_thread(self.full_plan)
             self.take(await self.client.start(plan, self.caps))
-            with suppress(InputError):  # It is the next run's, and PRESENT will say so.
-                await self.reload()  # Once seats stream, planning in a thread would hold keys up.
         return self.need_run()
 
     def take(self, run: Run | None, replay: bool = False) -> None:
